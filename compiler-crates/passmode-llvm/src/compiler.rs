@@ -1,0 +1,116 @@
+//! The order of everything that happens to a module.
+
+use llvm_sys::support::LLVMParseCommandLineOptions;
+
+use crate::Result;
+use crate::ffi::{NO_NAME, c_string};
+use crate::guards::{Action, GUARDS, Guard};
+use crate::ir::{Attribute, Module, Position};
+use crate::machine::{FileType, Machine, Target};
+
+const TARGET_FEATURES: &str = "target-features";
+
+/// LLVM, set up for one target and its guards. LLVM's options are global, so a process has one.
+pub struct Compiler {
+    target: Target,
+    machine: Machine,
+    guards: Vec<&'static Guard>,
+}
+
+impl Compiler {
+    /// `without_guards` names the guards to leave out. `user_options` are those that LLVM has been
+    /// given already, which no guard overrides.
+    pub fn new(
+        mut target: Target,
+        without_guards: &[String],
+        user_options: &[String],
+    ) -> Result<Compiler> {
+        let is_on = |guard: &&Guard| {
+            guard.targets.contains(&target.arch)
+                && !without_guards.iter().any(|it| it == guard.name)
+        };
+        let guards: Vec<_> = GUARDS.iter().filter(is_on).collect();
+        let mut options = Vec::new();
+        for action in guards.iter().flat_map(|guard| guard.actions) {
+            match *action {
+                Action::Option(option) => options.push(option),
+                Action::Features(features) => target.features.push(features.into()),
+                _ => {}
+            }
+        }
+        let machine = Machine::new(&target)?;
+        options.retain(|ours| user_options.iter().all(|it| option_name(it) != option_name(ours)));
+        set_options(&options);
+        Ok(Compiler { target, machine, guards })
+    }
+
+    fn actions(&self) -> impl Iterator<Item = &'static Action> {
+        self.guards.iter().flat_map(|guard| guard.actions)
+    }
+
+    /// Turns the module into what the code generator gets.
+    pub fn optimize(&self, module: &mut Module) -> Result<()> {
+        module.verify()?;
+        self.set_function_attributes(module);
+        for action in self.actions() {
+            if let Action::BeforeOptimization(pass) = action {
+                pass(module, &self.target);
+            }
+        }
+        module.verify()?;
+        self.machine.run_passes(module, &format!("default<{}>", self.target.opt_level))?;
+        for action in self.actions() {
+            if let Action::BeforeCodegen(pass) = action {
+                pass(module, &self.target);
+            }
+        }
+        module.verify()
+    }
+
+    fn set_function_attributes(&self, module: &Module) {
+        for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+            // A function's own list of features takes the place of the machine's.
+            let own = function.string_attribute(TARGET_FEATURES);
+            let features: Vec<_> = own.iter().chain(&self.target.features).cloned().collect();
+            let features = features.join(",");
+            let mut attributes = vec![Attribute::String("target-cpu", &self.target.cpu)];
+            if !features.is_empty() {
+                attributes.push(Attribute::String(TARGET_FEATURES, &features));
+            }
+            for action in self.actions() {
+                if let Action::FunctionAttribute(attribute) = action {
+                    attributes.push(*attribute);
+                }
+            }
+            for attribute in attributes {
+                function.add_attribute(Position::Function, attribute);
+            }
+        }
+    }
+
+    /// Generates code for a module that [`Compiler::optimize`] has finished, and leaves it as it is.
+    pub fn emit(&self, module: &mut Module, file_type: FileType) -> Result<Vec<u8>> {
+        let mut code = self.machine.emit(module, file_type)?;
+        for action in self.actions() {
+            if let (Action::Assembly(rewrite), FileType::Assembly) = (action, file_type) {
+                code = rewrite(&String::from_utf8_lossy(&code)).into_bytes();
+            }
+        }
+        Ok(code)
+    }
+}
+
+fn option_name(option: &str) -> &str {
+    let option = option.trim_start_matches('-');
+    option.split_once('=').map_or(option, |(name, _)| name)
+}
+
+fn set_options(options: &[&str]) {
+    if options.is_empty() {
+        return;
+    }
+    let words: Vec<_> = ["passmode"].iter().chain(options).map(|word| c_string(word)).collect();
+    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
+    // SAFETY: The list has so many C strings, which outlive the call.
+    unsafe { LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), NO_NAME) }
+}

@@ -1,0 +1,18 @@
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why LLVM did not finish. The text is LLVM's own.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("LLVM cannot read the module: {0}")]
+    Parse(String),
+    #[error("LLVM finds the module invalid: {0}")]
+    Invalid(String),
+    #[error("LLVM does not have the target: {0}")]
+    Target(String),
+    #[error("LLVM cannot run the passes: {0}")]
+    Passes(String),
+    /// What passes, the linker or the code generator reported.
+    #[error("LLVM cannot compile the module: {}", .0.join("\n"))]
+    Reported(Vec<String>),
+}
