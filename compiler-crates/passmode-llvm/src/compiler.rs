@@ -8,7 +8,7 @@ use crate::guards::{Action, GUARDS, Guard};
 use crate::ir::{Attribute, Module, Position};
 use crate::machine::{FileType, Machine, Target};
 
-const TARGET_FEATURES: &str = "target-features";
+pub const TARGET_FEATURES: &str = "target-features";
 
 /// LLVM, set up for one target and its guards. LLVM's options are global, so a process has one.
 pub struct Compiler {

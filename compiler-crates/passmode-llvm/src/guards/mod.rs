@@ -2,6 +2,7 @@
 //!
 //! Each has a test that fails under `--without-guard NAME`, so a newer LLVM shows which can go.
 
+mod amdgpu;
 mod signed_offsets;
 
 use crate::ir::{Attribute, Module};
@@ -44,4 +45,106 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::Assembly(signed_offsets::rewrite)],
     },
     // AMDGPU.
+    Guard {
+        name: "narrow-division",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/201186"),
+        actions: &[Action::BeforeCodegen(amdgpu::narrow_division::run)],
+    },
+    Guard {
+        name: "wide-mul24",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/198729"),
+        actions: &[Action::Option("-amdgpu-codegenprepare-mul24=0")],
+    },
+    Guard {
+        name: "dot4",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/198412"),
+        actions: &[
+            Action::Features(amdgpu::explicit_instructions::NO_DOT4),
+            Action::BeforeCodegen(amdgpu::explicit_instructions::keep_dot4),
+        ],
+    },
+    Guard {
+        name: "sdwa",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/198491"),
+        actions: &[Action::Option("-amdgpu-sdwa-peephole=0")],
+    },
+    Guard {
+        name: "bitop3",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/198556"),
+        actions: &[
+            Action::Features(amdgpu::explicit_instructions::NO_BITOP3),
+            Action::BeforeCodegen(amdgpu::explicit_instructions::keep_bitop3),
+        ],
+    },
+    Guard {
+        name: "carry-out",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/204362"),
+        actions: &[Action::BeforeCodegen(amdgpu::carry_out::run)],
+    },
+    Guard {
+        name: "sign-bytes",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/198708"),
+        actions: &[Action::BeforeCodegen(amdgpu::sign_bytes::run)],
+    },
+    Guard {
+        name: "narrowed-product",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/214544"),
+        actions: &[Action::BeforeCodegen(amdgpu::narrowed_product::run)],
+    },
+    Guard {
+        name: "narrowed-sign",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/203492"),
+        actions: &[Action::BeforeCodegen(amdgpu::narrowed_sign::run)],
+    },
+    Guard {
+        name: "zero-minus",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::zero_minus::run)],
+    },
+    Guard {
+        name: "negative-zero-half",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::negative_zero_half::run)],
+    },
+    Guard {
+        name: "select-of-nan",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/213029"),
+        actions: &[Action::BeforeCodegen(amdgpu::select_of_nan::run)],
+    },
+    Guard {
+        name: "negated-median",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/203827"),
+        actions: &[Action::BeforeCodegen(amdgpu::negated_median::run)],
+    },
+    Guard {
+        name: "vector-negation",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/195585"),
+        actions: &[Action::BeforeCodegen(amdgpu::vector_negation::run)],
+    },
+    Guard {
+        name: "lost-saturation",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::lost_saturation::run)],
+    },
+    Guard {
+        name: "zeros-of-zero",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/216707"),
+        actions: &[Action::BeforeCodegen(amdgpu::zeros_of_zero::run)],
+    },
 ];

@@ -1,6 +1,6 @@
 use llvm_sys::core::*;
 
-use super::{Block, Function, Opcode, Predicate, Type, Value, subclass};
+use super::{Block, FloatPredicate, Function, Opcode, Predicate, Type, Value, subclass};
 
 subclass!(Instruction);
 
@@ -118,6 +118,12 @@ impl<'m> Instruction<'m> {
     pub fn predicate(self) -> Option<Predicate> {
         // SAFETY: The instruction is a live `icmp`.
         (self.opcode() == Opcode::ICmp).then(|| unsafe { LLVMGetICmpPredicate(self.raw) }.into())
+    }
+
+    /// That of an `fcmp`.
+    pub fn float_predicate(self) -> Option<FloatPredicate> {
+        // SAFETY: The instruction is a live `fcmp`.
+        (self.opcode() == Opcode::FCmp).then(|| unsafe { LLVMGetFCmpPredicate(self.raw) }.into())
     }
 
     /// Where a load or a store accesses memory, if it is neither atomic nor volatile.

@@ -27,7 +27,7 @@ pub use self::global::Global;
 pub use self::instruction::{Flag, Instruction};
 pub use self::metadata::Metadata;
 pub use self::module::Module;
-pub use self::opcode::{Opcode, Predicate};
+pub use self::opcode::{FloatPredicate, Opcode, Predicate};
 pub use self::types::{Type, TypeKind};
 pub use self::value::{Use, Value, ValueKind};
 

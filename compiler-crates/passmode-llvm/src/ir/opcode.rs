@@ -1,4 +1,4 @@
-use llvm_sys::{LLVMIntPredicate, LLVMOpcode};
+use llvm_sys::{LLVMIntPredicate, LLVMOpcode, LLVMRealPredicate};
 
 /// Defines an enum that stands for one of the C API's, under the names of LLVM's C++.
 macro_rules! mirror {
@@ -113,6 +113,28 @@ mirror! {
         Sge = LLVMIntSGE,
         Slt = LLVMIntSLT,
         Sle = LLVMIntSLE,
+    }
+}
+
+mirror! {
+    /// What an `fcmp` asks. If an operand is NaN, those with `U` hold and those with `O` do not.
+    FloatPredicate = LLVMRealPredicate {
+        False = LLVMRealPredicateFalse,
+        Oeq = LLVMRealOEQ,
+        Ogt = LLVMRealOGT,
+        Oge = LLVMRealOGE,
+        Olt = LLVMRealOLT,
+        Ole = LLVMRealOLE,
+        One = LLVMRealONE,
+        Ord = LLVMRealORD,
+        Uno = LLVMRealUNO,
+        Ueq = LLVMRealUEQ,
+        Ugt = LLVMRealUGT,
+        Uge = LLVMRealUGE,
+        Ult = LLVMRealULT,
+        Ule = LLVMRealULE,
+        Une = LLVMRealUNE,
+        True = LLVMRealPredicateTrue,
     }
 }
 

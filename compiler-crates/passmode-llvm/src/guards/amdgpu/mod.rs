@@ -1,0 +1,25 @@
+//! The guards for AMDGPU. Where no option or feature turns a faulty rewrite off, they put an
+//! [`opaque`] copy in its way.
+
+pub mod carry_out;
+mod constant_lanes;
+pub mod explicit_instructions;
+pub mod lost_saturation;
+pub mod narrow_division;
+pub mod narrowed_product;
+pub mod narrowed_sign;
+pub mod negated_median;
+pub mod negative_zero_half;
+mod opaque;
+pub mod select_of_nan;
+pub mod sign_bytes;
+pub mod vector_negation;
+pub mod zero_minus;
+pub mod zeros_of_zero;
+
+use crate::Target;
+
+/// The older processors also have names such as `fiji`.
+fn is_before_gfx9(target: &Target) -> bool {
+    !target.cpu.starts_with("gfx9") && !target.cpu.starts_with("gfx1")
+}

@@ -1,0 +1,54 @@
+//! LLVM divides in floats if both operands are known to fit 24 bits, and in 32 bits if they fit
+//! those. The float quotient can be one too large, `MIN / -1` overflows the narrower type, and
+//! an unsigned operand is taken to be small if its high bits are all ones.
+//!
+//! Both the pass on IR and instruction selection do this, so turning the former off is not enough.
+//! Neither narrows a division if the low 32 bits of one operand are unknown.
+
+use super::opaque;
+use crate::Target;
+use crate::ir::{Builder, Instruction, Module, Opcode, Position};
+
+/// Floats divide unsigned numbers of this size exactly.
+const EXACT_BITS: u32 = 16;
+
+pub fn run(module: &Module, _: &Target) {
+    for division in module.instructions() {
+        let is_signed = match division.opcode() {
+            Opcode::SDiv | Opcode::SRem => true,
+            Opcode::UDiv | Opcode::URem => false,
+            _ => continue,
+        };
+        let bits = division.ty().int_bits().expect("a quotient is an integer");
+        // A wider division becomes a loop of shifts.
+        if bits > 64 || (bits <= EXACT_BITS && !is_signed) || becomes_product(division, bits) {
+            continue;
+        }
+        let builder = Builder::before(division);
+        let wide_bits = if bits <= EXACT_BITS { bits } else { bits.next_multiple_of(32) };
+        let [wide, low] = [wide_bits, wide_bits.min(32)]
+            .map(|bits| division.ty().with_scalar(module.int_type(bits)));
+        let extend = if is_signed { Opcode::SExt } else { Opcode::ZExt };
+        let mut operands = [0, 1].map(|index| builder.cast(extend, division.operand(index), wide));
+
+        // A constant divisor stays in sight, since LLVM may still replace that division. So do the
+        // high 32 bits, since an unsigned division that is known to need none is narrowed rightly.
+        let index = if operands[1].is_constant() { 0 } else { 1 };
+        let hidden = opaque::copy(&builder, builder.cast(Opcode::Trunc, operands[index], low));
+        operands[index] = if wide == low {
+            hidden
+        } else {
+            let high =
+                builder.binary(Opcode::And, operands[index], wide.const_int(u128::MAX << 32));
+            builder.binary(Opcode::Or, high, builder.cast(Opcode::ZExt, hidden, wide))
+        };
+        let result = builder.binary(division.opcode(), operands[0], operands[1]);
+        division.replace_with(builder.cast(Opcode::Trunc, result, division.ty()));
+    }
+}
+
+fn becomes_product(division: Instruction<'_>, bits: u32) -> bool {
+    let Some(divisor) = division.operand(1).as_signed() else { return false };
+    let is_shift = divisor > 0 && divisor.count_ones() == 1;
+    is_shift || (bits <= 32 && !division.function().has_attribute(Position::Function, "minsize"))
+}
