@@ -1,14 +1,9 @@
 //! What `passmode build` writes, and how the command behaves.
 
-#![feature(rustc_private)]
-
-extern crate rustc_driver;
-
 mod command;
 mod file_check;
 mod invariants;
 mod nvcc;
-mod pointer_origins;
 
 use std::process::Command;
 

@@ -15,6 +15,8 @@ mod manifest;
 mod program;
 
 use passmode_abi::kernel::{KernelPlan, Planner};
+use passmode_llvm::inner_references::{KernelPromises, annotate, are_worthwhile};
+use passmode_llvm::ir::Module;
 use rustc_public::mir::mono::Instance;
 use rustc_public::ty::Span;
 
@@ -33,15 +35,23 @@ pub struct Output {
 }
 
 impl Output {
+    /// For a GPU: what is promised of the references inside the kernels' by-value arguments.
+    pub fn promises(&self) -> Vec<KernelPromises> {
+        self.kernels.iter().map(inner_references::promises).collect()
+    }
+
     /// Whether [`Output::annotate_inner_references`] has anything to add.
     pub fn has_inner_references(&self) -> bool {
-        self.kernels.iter().any(inner_references::has_any)
+        are_worthwhile(&self.promises())
     }
 
     /// Takes this module as `opt -S` prints it after inlining, for a GPU, and tells LLVM which
-    /// accesses go through the references inside the kernels' by-value arguments.
+    /// accesses go through the references inside the kernels' by-value arguments. Text that LLVM
+    /// cannot read comes back as it is.
     pub fn annotate_inner_references(&self, simplified: &str) -> String {
-        inner_references::annotate(simplified, &self.kernels)
+        let Ok(module) = Module::parse(simplified) else { return simplified.into() };
+        annotate(&module, &self.promises());
+        module.to_string()
     }
 }
 

@@ -2,11 +2,12 @@
 
 use llvm_sys::support::LLVMParseCommandLineOptions;
 
-use crate::Result;
 use crate::ffi::{NO_NAME, c_string};
 use crate::guards::{Action, GUARDS, Guard};
+use crate::inner_references::{self, KernelPromises};
 use crate::ir::{Attribute, Module, Position};
-use crate::machine::{FileType, Machine, Target};
+use crate::machine::{self, FileType, Machine, Target};
+use crate::{Result, intrinsics};
 
 pub const TARGET_FEATURES: &str = "target-features";
 
@@ -25,6 +26,9 @@ impl Compiler {
         without_guards: &[String],
         user_options: &[String],
     ) -> Result<Compiler> {
+        if target.cpu == "native" {
+            target.cpu = machine::host_cpu();
+        }
         let is_on = |guard: &&Guard| {
             guard.targets.contains(&target.arch)
                 && !without_guards.iter().any(|it| it == guard.name)
@@ -49,7 +53,7 @@ impl Compiler {
     }
 
     /// Turns the module into what the code generator gets.
-    pub fn optimize(&self, module: &mut Module) -> Result<()> {
+    pub fn optimize(&self, module: &mut Module, promises: &[KernelPromises]) -> Result<()> {
         module.verify()?;
         self.set_function_attributes(module);
         for action in self.actions() {
@@ -58,7 +62,14 @@ impl Compiler {
             }
         }
         module.verify()?;
-        self.machine.run_passes(module, &format!("default<{}>", self.target.opt_level))?;
+        let level = self.target.opt_level;
+        if inner_references::are_worthwhile(promises) {
+            // This pipeline inlines and simplifies, but leaves loops for the next to unroll.
+            self.machine.run_passes(module, &format!("thinlto-pre-link<{level}>"))?;
+            inner_references::annotate(module, promises);
+        }
+        self.machine.run_passes(module, &format!("default<{level}>"))?;
+        intrinsics::check(module, &self.target)?;
         for action in self.actions() {
             if let Action::BeforeCodegen(pass) = action {
                 pass(module, &self.target);

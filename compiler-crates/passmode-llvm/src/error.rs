@@ -1,3 +1,5 @@
+use std::io;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// Why LLVM did not finish. The text is LLVM's own.
@@ -12,7 +14,26 @@ pub enum Error {
     Target(String),
     #[error("LLVM cannot run the passes: {0}")]
     Passes(String),
-    /// What passes, the linker or the code generator reported.
+    /// What passes, the linker or the code generator reported before they went on.
     #[error("LLVM cannot compile the module: {}", .0.join("\n"))]
     Reported(Vec<String>),
+    #[error("LLVM cannot compile the module: {0}")]
+    Fatal(String),
+    /// Calls that no code generator could handle. These texts are ours.
+    #[error("{}", .0.iter().map(|it| it.message.as_str()).collect::<Vec<_>>().join("\n"))]
+    Intrinsics(Vec<Problem>),
+    #[error("cannot start a thread for LLVM: {0}")]
+    Thread(io::Error),
+}
+
+/// An error, with what is known of its place.
+#[derive(Clone, Debug, Default)]
+pub struct Problem {
+    pub message: String,
+    /// What LLVM said, if the message is ours.
+    pub detail: Option<String>,
+    /// The symbol of the function that has the problem, perhaps through inlining.
+    pub function: Option<String>,
+    /// The name, as LLVM has read it, of the intrinsic whose call is the problem.
+    pub intrinsic: Option<String>,
 }

@@ -3,18 +3,26 @@
 //! The crate names no library to link. A program that links the compiler already loads libLLVM,
 //! and a second copy would abort at start-up.
 //!
-//! [`Compiler`] is the way in. [`ir`] is what passes are written with, and [`guards`] lists those
-//! that keep LLVM's bugs from reaching a program.
+//! [`Job::run`] is the way in, and [`Compiler::optimize`] has the order of the passes. [`ir`] is what
+//! ours are written with: [`inner_references`], and the [`guards`] that keep LLVM's bugs from
+//! reaching a program.
 
+mod blame;
 mod compiler;
 mod error;
 mod ffi;
 pub mod guards;
+pub mod inner_references;
+mod intrinsics;
 pub mod ir;
+mod isolation;
+mod job;
 mod machine;
 
 pub use crate::compiler::Compiler;
-pub use crate::error::{Error, Result};
+pub use crate::error::{Error, Problem, Result};
+pub use crate::intrinsics::is_declaration_of;
+pub use crate::job::{Job, Products, Wanted};
 pub use crate::machine::{Arch, FileType, OptLevel, Target};
 
 // This crate's own tests run without rustc.

@@ -54,6 +54,12 @@ pub enum FileType {
     Object,
 }
 
+/// LLVM's name for the processor that this runs on.
+pub fn host_cpu() -> String {
+    // SAFETY: The name is a new string.
+    unsafe { ffi::take_message(LLVMGetHostCPUName()) }
+}
+
 pub struct Machine(LLVMTargetMachineRef);
 
 impl Machine {

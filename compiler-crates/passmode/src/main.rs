@@ -2,6 +2,7 @@
 
 #![feature(rustc_private)]
 
+extern crate rustc_codegen_llvm;
 extern crate rustc_driver;
 extern crate rustc_interface;
 extern crate rustc_middle;

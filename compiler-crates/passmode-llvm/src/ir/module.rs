@@ -1,5 +1,5 @@
 use std::cell::RefCell;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::{fmt, ptr};
 
 use llvm_sys::LLVMDiagnosticSeverity;
@@ -27,6 +27,7 @@ pub struct Module {
 struct Reports {
     errors: Vec<String>,
     warnings: Vec<String>,
+    remarks: Vec<String>,
 }
 
 /// Without a handler, LLVM prints an error and ends the process.
@@ -39,7 +40,9 @@ extern "C" fn collect(diagnostic: LLVMDiagnosticInfoRef, reports: *mut c_void) {
     let list = match severity {
         LLVMDiagnosticSeverity::LLVMDSError => &mut reports.errors,
         LLVMDiagnosticSeverity::LLVMDSWarning => &mut reports.warnings,
-        LLVMDiagnosticSeverity::LLVMDSRemark | LLVMDiagnosticSeverity::LLVMDSNote => return,
+        LLVMDiagnosticSeverity::LLVMDSRemark | LLVMDiagnosticSeverity::LLVMDSNote => {
+            &mut reports.remarks
+        }
     };
     // SAFETY: The description is a new string.
     let text = unsafe { ffi::take_message(LLVMGetDiagInfoDescription(diagnostic)) };
@@ -104,6 +107,21 @@ impl Module {
     /// What LLVM has warned of since the last call.
     pub fn take_warnings(&self) -> Vec<String> {
         std::mem::take(&mut self.reports.borrow_mut().warnings)
+    }
+
+    /// What LLVM has remarked on since the last call.
+    pub fn take_remarks(&self) -> Vec<String> {
+        std::mem::take(&mut self.reports.borrow_mut().remarks)
+    }
+
+    pub fn triple(&self) -> String {
+        // SAFETY: The module is live, and keeps the C string.
+        unsafe { CStr::from_ptr(LLVMGetTarget(self.raw)) }.to_string_lossy().into_owned()
+    }
+
+    pub fn data_layout(&self) -> String {
+        // SAFETY: The module is live, and keeps the C string.
+        unsafe { CStr::from_ptr(LLVMGetDataLayoutStr(self.raw)) }.to_string_lossy().into_owned()
     }
 
     /// Declarations too.

@@ -14,6 +14,8 @@ use crate::rustc::{Invocation, Target};
 pub enum Emit {
     /// LLVM IR, before it is optimized
     LlvmIr,
+    /// LLVM IR, as the code generator gets it
+    OptimizedLlvmIr,
     /// PTX, or the target's assembly
     Asm,
     /// A cubin (this needs ptxas), an AMDGPU code object, or an object for `cc`
@@ -28,6 +30,7 @@ impl Emit {
     pub fn extension(self, target: &Target) -> &'static str {
         match (self, target) {
             (Emit::LlvmIr, _) => "ll",
+            (Emit::OptimizedLlvmIr, _) => "opt.ll",
             (Emit::Asm | Emit::Module, Target::Nvptx64) => "ptx",
             (Emit::Asm, _) => "s",
             (Emit::Obj, Target::Nvptx64) => "cubin",

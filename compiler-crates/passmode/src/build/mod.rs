@@ -3,20 +3,23 @@
 pub mod diagnostics;
 mod emit;
 mod machine_code;
+mod processor;
 mod tools;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueEnum;
+use clap::builder::PossibleValuesParser;
 use passmode_abi::Lowering;
 use passmode_abi::kernel::{Aggregates, Device, Planner};
 use passmode_codegen::Output;
+use passmode_llvm::guards::GUARDS;
 use passmode_manifest::Target as ManifestTarget;
 use rustc_public::target::{Arch, SessionInfo};
 
 pub use self::emit::{Emit, Files};
-use self::machine_code::Backend;
+use self::machine_code::MachineCode;
 use crate::rustc::{self, Invocation, Sysroot, Target};
 
 #[derive(clap::Args)]
@@ -50,6 +53,23 @@ pub struct Options {
     pub param_attrs: ParamAttrs,
     #[command(flatten)]
     pub plan: PlanOptions,
+    /// Leave out these guards against LLVM's bugs, or `all`; results can then be wrong
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = guard_names(), hide_possible_values = true)]
+    pub without_guard: Vec<String>,
+}
+
+const ALL_GUARDS: &str = "all";
+
+fn guard_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(GUARDS.iter().map(|guard| guard.name).chain([ALL_GUARDS]))
+}
+
+impl Options {
+    fn guards_left_out(&self) -> Vec<String> {
+        let is_named =
+            |name: &&str| self.without_guard.iter().any(|it| it == name || it == ALL_GUARDS);
+        GUARDS.iter().map(|guard| guard.name).filter(is_named).map(String::from).collect()
+    }
 }
 
 /// What decides a kernel's plan, beside its source.
@@ -114,16 +134,21 @@ pub fn compile(options: &Options) -> Result<Vec<(Emit, Vec<u8>)>> {
     };
     let planner = options.plan.planner(lowering, &session);
     let device = planner.device;
-    let mut backend = Backend::start(&session, device, &options.emit)?;
-    let output =
-        passmode_codegen::compile(planner, rustc::context()).map_err(diagnostics::report)?;
+    let target = processor::target(&session, device)?;
+    let output = passmode_codegen::compile(planner.clone(), rustc::context())
+        .map_err(diagnostics::report)?;
     if output.is_empty {
         diagnostics::warn("the crate has no kernel and exports nothing, so the output is empty");
     }
+    let locate = |problems| diagnostics::report_llvm(problems, &planner, &output);
+    let code = MachineCode::make(&output, target, options, locate)?;
     let make = |kind: &Emit| {
         let bytes = match kind {
             Emit::LlvmIr => output.ir.clone().into_bytes(),
-            Emit::Asm | Emit::Obj | Emit::Module => backend.make(*kind, &output)?,
+            Emit::OptimizedLlvmIr => code.optimized_ir.clone().into_bytes(),
+            Emit::Asm => code.assembly.clone(),
+            Emit::Obj => code.object.clone(),
+            Emit::Module => code.module.clone(),
             Emit::Manifest => manifest(&output, device, &session)?.into_bytes(),
         };
         Ok((*kind, bytes))
