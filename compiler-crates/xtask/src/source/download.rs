@@ -9,8 +9,9 @@ use xshell::{Shell, cmd};
 use crate::project::{Pin, Project};
 use crate::{files, process, progress};
 
-/// A release moves through these in turn.
-const SUITES: [&str; 4] = ["experimental", "sid", "testing", "stable"];
+/// A release moves through the last four in turn, and the next one soon displaces it. A backport
+/// stays longer, and has the same tarball.
+const SUITES: [&str; 5] = ["trixie-backports", "experimental", "sid", "testing", "stable"];
 
 pub fn folder(project: &Project) -> PathBuf {
     project.cache.join("download")

@@ -31,16 +31,34 @@ fn a_wrong_checksum_is_refused_and_leaves_no_tree() {
     succeeds(&mut world.x("build --source rustc.tar"));
 }
 
-#[test]
-fn debian_is_searched_for_the_release() {
+/// A world whose Debian mirror has the release only in `suite`.
+fn with_mirror(suite: &str, version: &str) -> World {
     let world = World::new();
     world.provide("apt-get");
     world.provide("apt-cache");
-    succeeds(&mut world.x("patch apply"));
-    assert_eq!(read(world.tree.join(PUBLIC)), "typed\n");
-    let log = world.take_log();
-    let mut calls = log.lines().filter(|call| !call.contains("indextargets"));
-    assert!(calls.all(|call| call.contains("-oDir::State::Lists=")), "{log}");
+    write(world.root.join("listing"), format!("{suite} {version}\n"));
+    world
+}
+
+#[test]
+fn debian_is_searched_for_the_release() {
+    for (suite, version) in
+        [("sid", "1.98.1+dfsg1-7"), ("trixie-backports", "1.98.1+dfsg1-1~bpo13+1")]
+    {
+        let world = with_mirror(suite, version);
+        succeeds(&mut world.x("patch apply"));
+        assert_eq!(read(world.tree.join(PUBLIC)), "typed\n");
+        let log = world.take_log();
+        assert_mentions(&log, &[&format!("--tar-only rustc={version}\n")]);
+        let mut calls = log.lines().filter(|call| !call.contains("indextargets"));
+        assert!(calls.all(|call| call.contains("-oDir::State::Lists=")), "{log}");
+    }
+}
+
+#[test]
+fn the_suites_that_lack_the_release_are_named() {
+    let error = fails(&mut with_mirror("elsewhere", "1.98.1+dfsg1-7").x("patch apply"));
+    assert_mentions(&error, &["lists no rustc 1.98.1+dfsg1", "trixie-backports", "--source PATH"]);
 }
 
 #[test]
