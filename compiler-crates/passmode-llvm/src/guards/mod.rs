@@ -45,6 +45,13 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::Assembly(signed_offsets::rewrite)],
     },
     // AMDGPU.
+    // The vectorizer fills a lane that is only copied with `x + -0.0`, which changes a NaN.
+    Guard {
+        name: "copied-lanes",
+        targets: &[Arch::Amdgpu, Arch::Nvptx, Arch::Host],
+        upstream: None,
+        actions: &[Action::Option("-slp-copyable-elements=0")],
+    },
     Guard {
         name: "narrow-division",
         targets: &[Arch::Amdgpu],
@@ -86,6 +93,25 @@ pub static GUARDS: &[Guard] = &[
         targets: &[Arch::Amdgpu],
         upstream: Some("https://github.com/llvm/llvm-project/pull/204362"),
         actions: &[Action::BeforeCodegen(amdgpu::carry_out::run)],
+    },
+    Guard {
+        name: "scalar-carry",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/204694"),
+        actions: &[Action::BeforeCodegen(amdgpu::scalar_carry::run)],
+    },
+    Guard {
+        name: "idle-lanes",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::idle_lanes::run)],
+    },
+    // With registers of 16 bits, LLVM copies only half of some of 32.
+    Guard {
+        name: "true16",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/219733"),
+        actions: &[Action::Features("-real-true16")],
     },
     Guard {
         name: "sign-bytes",

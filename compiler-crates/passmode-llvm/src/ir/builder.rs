@@ -120,6 +120,16 @@ impl<'m> Builder<'m> {
         })
     }
 
+    /// Gives each lane of a vector, or else the value itself, to `map`, which keeps its type.
+    pub fn map_lanes(&self, value: Value<'m>, map: impl Fn(Value<'m>) -> Value<'m>) -> Value<'m> {
+        let Some(lanes) = value.ty().lanes() else { return map(value) };
+        let mut vector = value.ty().poison();
+        for lane in 0..lanes {
+            vector = self.insert_lane(vector, lane, map(self.extract_lane(value, lane)));
+        }
+        vector
+    }
+
     pub fn extract_field(&self, aggregate: Value<'m>, index: u32) -> Value<'m> {
         assert!(field_type(aggregate.ty(), index).is_some());
         let builder = self.checked(&[aggregate]);

@@ -42,10 +42,10 @@ fn summands(instruction: Instruction<'_>) -> Vec<Value<'_>> {
                 return left.operands();
             }
             // `a == MAX`, beside `a + 1`
-            (Predicate::Eq | Predicate::Ne, _) if right.as_signed() == Some(-1) => {
-                if left.users().iter().filter_map(|it| it.defined_by(Opcode::Add)).any(is_step) {
-                    return vec![left.value()];
-                }
+            (Predicate::Eq | Predicate::Ne, _)
+                if right.as_signed() == Some(-1) && is_stepped(left) =>
+            {
+                return vec![left.value()];
             }
             // `!a < b`
             (_, Opcode::Xor) if left.operand(1).as_signed() == Some(-1) => {
@@ -59,6 +59,10 @@ fn summands(instruction: Instruction<'_>) -> Vec<Value<'_>> {
 
 fn is_step(addition: Instruction<'_>) -> bool {
     addition.operand(1).as_unsigned() == Some(1)
+}
+
+fn is_stepped(instruction: Instruction<'_>) -> bool {
+    instruction.users().iter().filter_map(|it| it.defined_by(Opcode::Add)).any(is_step)
 }
 
 fn may_hold_sum(instruction: Instruction<'_>) -> bool {

@@ -4,6 +4,7 @@
 pub mod carry_out;
 mod constant_lanes;
 pub mod explicit_instructions;
+pub mod idle_lanes;
 pub mod lost_saturation;
 pub mod narrow_division;
 pub mod narrowed_product;
@@ -11,6 +12,7 @@ pub mod narrowed_sign;
 pub mod negated_median;
 pub mod negative_zero_half;
 mod opaque;
+pub mod scalar_carry;
 pub mod select_of_nan;
 pub mod sign_bytes;
 pub mod vector_negation;

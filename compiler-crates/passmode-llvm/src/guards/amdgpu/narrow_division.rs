@@ -26,22 +26,15 @@ pub fn run(module: &Module, _: &Target) {
         }
         let builder = Builder::before(division);
         let wide_bits = if bits <= EXACT_BITS { bits } else { bits.next_multiple_of(32) };
-        let [wide, low] = [wide_bits, wide_bits.min(32)]
-            .map(|bits| division.ty().with_scalar(module.int_type(bits)));
+        let wide = division.ty().with_scalar(module.int_type(wide_bits));
         let extend = if is_signed { Opcode::SExt } else { Opcode::ZExt };
         let mut operands = [0, 1].map(|index| builder.cast(extend, division.operand(index), wide));
 
         // A constant divisor stays in sight, since LLVM may still replace that division. So do the
         // high 32 bits, since an unsigned division that is known to need none is narrowed rightly.
         let index = if operands[1].is_constant() { 0 } else { 1 };
-        let hidden = opaque::copy(&builder, builder.cast(Opcode::Trunc, operands[index], low));
-        operands[index] = if wide == low {
-            hidden
-        } else {
-            let high =
-                builder.binary(Opcode::And, operands[index], wide.const_int(u128::MAX << 32));
-            builder.binary(Opcode::Or, high, builder.cast(Opcode::ZExt, hidden, wide))
-        };
+        operands[index] =
+            opaque::with_low_word(&builder, operands[index], |it| opaque::copy(&builder, it));
         let result = builder.binary(division.opcode(), operands[0], operands[1]);
         division.replace_with(builder.cast(Opcode::Trunc, result, division.ty()));
     }

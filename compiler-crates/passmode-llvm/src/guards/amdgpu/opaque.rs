@@ -9,15 +9,11 @@ const REGISTER_BITS: u32 = 32;
 
 /// The same number, or vector of numbers.
 pub fn copy<'m>(builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
+    builder.map_lanes(value, |scalar| copy_scalar(builder, scalar))
+}
+
+fn copy_scalar<'m>(builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
     let (module, ty) = (builder.module(), value.ty());
-    if let Some(lanes) = ty.lanes() {
-        let mut vector = ty.poison();
-        for lane in 0..lanes {
-            let element = copy(builder, builder.extract_lane(value, lane));
-            vector = builder.insert_lane(vector, lane, element);
-        }
-        return vector;
-    }
     let bits = ty.int_bits().or(ty.float_bits()).expect("the value is a number");
     let (integer, word) = (module.int_type(bits), module.int_type(REGISTER_BITS));
     let words = bits.div_ceil(REGISTER_BITS);
@@ -30,6 +26,24 @@ pub fn copy<'m>(builder: &Builder<'m>, value: Value<'m>) -> Value<'m> {
         builder.cast(Opcode::BitCast, copy(builder, registers), padded)
     };
     builder.cast(Opcode::BitCast, builder.cast(Opcode::Trunc, hidden, integer), ty)
+}
+
+/// Passes the low 32 bits of each lane through `hide`, and leaves the others in sight.
+pub fn with_low_word<'m>(
+    builder: &Builder<'m>,
+    integers: Value<'m>,
+    hide: impl Fn(Value<'m>) -> Value<'m>,
+) -> Value<'m> {
+    builder.map_lanes(integers, |integer| {
+        let ty = integer.ty();
+        if ty.int_bits() <= Some(REGISTER_BITS) {
+            return hide(integer);
+        }
+        let low = builder.cast(Opcode::Trunc, integer, builder.module().int_type(REGISTER_BITS));
+        let shift = ty.const_int(REGISTER_BITS.into());
+        let high = builder.binary(Opcode::Shl, builder.binary(Opcode::LShr, integer, shift), shift);
+        builder.binary(Opcode::Or, high, builder.cast(Opcode::ZExt, hide(low), ty))
+    })
 }
 
 pub fn hide_operand(instruction: Instruction<'_>, index: usize) {

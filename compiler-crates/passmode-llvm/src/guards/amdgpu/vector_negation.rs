@@ -6,16 +6,10 @@ use crate::ir::{Builder, Module, Opcode};
 
 pub fn run(module: &Module, _: &Target) {
     for negation in module.instructions() {
-        let (Opcode::FNeg, Some(lanes)) = (negation.opcode(), negation.ty().lanes()) else {
-            continue;
-        };
-        // Negated lanes still fold into packed arithmetic.
-        let builder = Builder::before(negation);
-        let mut vector = negation.ty().poison();
-        for lane in 0..lanes {
-            let negated = builder.fneg(builder.extract_lane(negation.operand(0), lane));
-            vector = builder.insert_lane(vector, lane, negated);
+        if negation.opcode() == Opcode::FNeg && negation.ty().lanes().is_some() {
+            // Negated lanes still fold into packed arithmetic.
+            let builder = Builder::before(negation);
+            negation.replace_with(builder.map_lanes(negation.operand(0), |it| builder.fneg(it)));
         }
-        negation.replace_with(vector);
     }
 }

@@ -1,0 +1,43 @@
+//! To add a `bool` that is the same in all threads, LLVM takes a mask of threads for the carry, and
+//! tests whether any bit is set. But `^` can set the bits of the threads that are not running.
+
+use std::collections::HashSet;
+
+use super::opaque;
+use crate::Target;
+use crate::ir::{Instruction, Module, Opcode};
+
+/// LLVM finds a signed overflow as the `^` of two comparisons.
+const WITH_XOR: [&str; 2] = ["llvm.sadd.with.overflow", "llvm.ssub.with.overflow"];
+
+pub fn run(module: &Module, _: &Target) {
+    let instructions = module.instructions();
+    let mut pending: Vec<_> = instructions.iter().copied().filter(|it| is_xor(*it)).collect();
+    let mut reached = HashSet::new();
+    while let Some(mask) = pending.pop() {
+        for user in mask.users().iter().filter_map(|it| it.as_instruction()) {
+            let is_logic = user.ty().int_bits() == Some(1) && user.opcode() != Opcode::Phi;
+            if reached.insert(user) && is_logic {
+                pending.push(user);
+            }
+        }
+    }
+    for instruction in instructions {
+        let is_extension = matches!(instruction.opcode(), Opcode::ZExt | Opcode::SExt);
+        if is_extension && reached.contains(&instruction) {
+            opaque::hide_result(instruction);
+        }
+    }
+}
+
+fn is_xor(instruction: Instruction<'_>) -> bool {
+    instruction.ty().int_bits() == Some(1)
+        && match instruction.opcode() {
+            Opcode::Xor => true,
+            Opcode::ExtractValue => {
+                let name = instruction.operand(0).as_instruction().and_then(|it| it.intrinsic());
+                name.is_some_and(|name| WITH_XOR.contains(&name.as_str()))
+            }
+            _ => false,
+        }
+}
