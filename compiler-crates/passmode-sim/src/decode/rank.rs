@@ -1,0 +1,82 @@
+//! The order in which a divergent warp's threads run, so that they meet again as early as they can.
+//!
+//! An instruction ranks after all that lead to it, back edges aside, and after the whole of any loop
+//! that it follows. The order of the text is no guide: compilers move rare paths to the end.
+
+use crate::program::{Instruction, Operation, Pc};
+
+/// Loops inside more than these rank like straight code, which bounds the work.
+const MAX_LOOP_DEPTH: usize = 16;
+
+/// `code` is one function's, which starts at `start` and ends with a return.
+pub fn assign(code: &mut [Instruction], start: Pc) {
+    let successors: Vec<_> = (0..code.len()).map(|at| successors(&code[at], at, start)).collect();
+    let order = reverse_postorder(&successors);
+    let mut position = vec![usize::MAX; code.len()];
+    for (index, &at) in order.iter().enumerate() {
+        position[at] = index;
+    }
+    // From here on, an instruction is known by its position in `order`.
+    let mut predecessors = vec![Vec::new(); order.len()];
+    for (index, &at) in order.iter().enumerate() {
+        for &successor in &successors[at] {
+            predecessors[position[successor]].push(index);
+        }
+    }
+    // An instruction's key lists the headers of its loops, the outermost first, and then itself.
+    let mut keys = vec![Vec::new(); order.len()];
+    for header in 0..order.len() {
+        keys[header].push(header);
+        if keys[header].len() > MAX_LOOP_DEPTH {
+            continue;
+        }
+        let mut pending = predecessors[header].clone();
+        while let Some(member) = pending.pop() {
+            let key = &mut keys[member];
+            if member > header && key.last() != Some(&header) && key.len() < MAX_LOOP_DEPTH {
+                key.push(header);
+                pending.extend(&predecessors[member]);
+            }
+        }
+    }
+    let mut ranked: Vec<usize> = (0..order.len()).collect();
+    ranked.sort_by_key(|&index| &keys[index]);
+    for (rank, index) in ranked.into_iter().enumerate() {
+        code[order[index]].rank = start + rank as u32;
+    }
+}
+
+fn successors(instruction: &Instruction, at: usize, start: Pc) -> Vec<usize> {
+    let mut successors = match &instruction.operation {
+        Operation::Branch(target) => vec![(target - start) as usize],
+        Operation::IndexedBranch(branch) => {
+            branch.1.iter().map(|it| (it - start) as usize).collect()
+        }
+        Operation::Return | Operation::Exit | Operation::Trap => Vec::new(),
+        _ => return vec![at + 1],
+    };
+    if instruction.guard.is_some() {
+        successors.push(at + 1);
+    }
+    successors
+}
+
+fn reverse_postorder(successors: &[Vec<usize>]) -> Vec<usize> {
+    let (mut order, mut seen) = (Vec::new(), vec![false; successors.len()]);
+    let mut path = vec![(0, successors[0].iter())];
+    seen[0] = true;
+    while let Some((at, rest)) = path.last_mut() {
+        match rest.find(|&&successor| !seen[successor]) {
+            Some(&successor) => {
+                seen[successor] = true;
+                path.push((successor, successors[successor].iter()));
+            }
+            None => {
+                order.push(*at);
+                path.pop();
+            }
+        }
+    }
+    order.reverse();
+    order
+}
