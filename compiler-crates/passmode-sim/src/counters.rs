@@ -52,11 +52,13 @@ pub enum Class {
     Synchronization,
     /// Shuffles, votes and the other exchanges within a warp.
     Warp,
+    /// Products of matrices on the tensor cores.
+    Matrix,
 }
 
 impl Class {
     /// Every class.
-    pub const ALL: [Class; 12] = [
+    pub const ALL: [Class; 13] = [
         Class::Integer,
         Class::Float16,
         Class::Float32,
@@ -69,6 +71,7 @@ impl Class {
         Class::Control,
         Class::Synchronization,
         Class::Warp,
+        Class::Matrix,
     ];
 }
 

@@ -1,6 +1,7 @@
 //! A module's code, decoded for running.
 
 use crate::Class;
+use crate::float::Rounding;
 use crate::flow::Flow;
 use crate::race::{Ordering, Scope};
 use crate::types::{Space, Type};
@@ -86,6 +87,12 @@ pub enum Operation {
     Store(Box<Access>, Vec<Source>),
     Atomic(Box<Access>, Box<Atomic>),
     Fence(Ordering, Scope),
+    AsyncCopy(Box<AsyncCopy>),
+    CommitCopies,
+    /// Without a number, it commits and then waits for all.
+    AwaitCopies {
+        pending_groups: Option<u64>,
+    },
     Branch(Pc),
     IndexedBranch(Box<(Source, Vec<Pc>)>),
     Call(Box<Call>),
@@ -150,6 +157,15 @@ pub enum Update {
     Compute(Computation),
 }
 
+/// From global to shared memory.
+pub struct AsyncCopy {
+    pub to: Access,
+    pub from: Access,
+    /// The rest is filled with zeros.
+    pub read_bytes: Source,
+    pub ignores_source: Source,
+}
+
 pub struct Call {
     pub callee: Callee,
     pub arguments: Vec<Slot>,
@@ -211,6 +227,25 @@ pub struct Collective {
     pub sources: [Source; 3],
     pub destination: Register,
     pub predicate: Register,
+    /// The operands of [`Exchange::Matrix`].
+    pub matrix: Option<Matrix>,
+}
+
+pub enum Matrix {
+    Product(MatrixProduct),
+    Load { row: Access, transposes: bool, destinations: Vec<Register> },
+}
+
+/// `rows` × `depth` times `depth` × 8, plus `rows` × 8.
+pub struct MatrixProduct {
+    pub rows: usize,
+    pub depth: usize,
+    /// Of the elements of the two factors and of the sum.
+    pub types: [Type; 3],
+    pub rounding: Rounding,
+    pub saturates: bool,
+    pub destinations: Vec<Register>,
+    pub sources: [Vec<Source>; 3],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -222,6 +257,8 @@ pub enum Exchange {
     MatchAll,
     Reduce(Reduce, Type),
     Elect,
+    /// The whole warp meets at one instruction.
+    Matrix,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -54,7 +54,7 @@ fn space(d: D) -> Space {
     space
 }
 
-fn address(d: D, space: Space, bytes: u64) -> Result<Address> {
+pub fn address(d: D, space: Space, bytes: u64) -> Result<Address> {
     let &Operand::Address(constant) = d.operand()? else {
         return d.error("this operand must be an address in brackets");
     };
@@ -97,7 +97,7 @@ fn vector(d: D) -> Result<(Type, u64)> {
     if count * ty.bytes() > 32 { d.error("a vector has at most 32 bytes") } else { Ok((ty, count)) }
 }
 
-fn elements<'a, 's>(d: D<'_, 'a, '_, 's>, count: u64) -> Result<&'s [Operand<'a>]> {
+pub fn elements<'a, 's>(d: D<'_, 'a, '_, 's>, count: u64) -> Result<&'s [Operand<'a>]> {
     let elements = match d.operand()? {
         Operand::Vector(elements) => elements,
         scalar => std::slice::from_ref(scalar),

@@ -7,6 +7,7 @@ mod convert;
 mod decoder;
 mod float;
 mod integer;
+mod matrix;
 mod memory;
 mod movement;
 mod rank;
@@ -55,6 +56,7 @@ const OPCODES: &[(&str, Class, Decode)] = &[
     ("cnot", Integer, bits::cnot),
     ("copysign", Integer, float::copysign),
     ("cos", Integer, float::cos),
+    ("cp", Memory, matrix::cp),
     ("cvt", Conversion, convert::cvt),
     ("cvta", Move, movement::cvta),
     ("div", Integer, |d| d.by_type(integer::div, float::div)),
@@ -68,6 +70,7 @@ const OPCODES: &[(&str, Class, Decode)] = &[
     ("fns", Integer, bits::fns),
     ("isspacep", Move, movement::isspacep),
     ("ld", Memory, memory::ld),
+    ("ldmatrix", Memory, matrix::ldmatrix),
     ("ldu", Memory, memory::ldu),
     ("lg2", Integer, float::lg2),
     ("lop3", Integer, bits::lop3),
@@ -78,6 +81,7 @@ const OPCODES: &[(&str, Class, Decode)] = &[
     ("max", Integer, |d| d.by_type(integer::max, float::max)),
     ("membar", Synchronization, memory::membar),
     ("min", Integer, |d| d.by_type(integer::min, float::min)),
+    ("mma", Class::Matrix, matrix::mma),
     ("mov", Move, movement::mov),
     ("mul", Integer, |d| d.by_type(integer::mul, float::mul)),
     ("mul24", Integer, integer::mul24),

@@ -65,6 +65,7 @@ fn collective(
         sources,
         destination,
         predicate,
+        matrix: None,
     })))
 }
 

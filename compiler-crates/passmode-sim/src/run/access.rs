@@ -206,7 +206,7 @@ impl Executor<'_, '_> {
     }
 
     #[inline]
-    fn store_element(
+    pub(super) fn store_element(
         &mut self,
         lane: usize,
         location: &Location,

@@ -21,8 +21,7 @@ impl<'a> Executor<'_, 'a> {
             self.thread(lane).members = members;
         }
         self.block.warps[self.warp].at_collective |= lanes;
-        self.complete_collectives();
-        Ok(())
+        self.complete_collectives()
     }
 
     /// Lanes may meet from different instructions, if those are of one kind.
@@ -35,24 +34,32 @@ impl<'a> Executor<'_, 'a> {
     }
 
     /// Executes each collective whose members have all come or have exited.
-    pub(super) fn complete_collectives(&mut self) {
+    pub(super) fn complete_collectives(&mut self) -> Outcome {
         let warp = self.block.warps[self.warp];
         let mut open = warp.at_collective;
         while open != 0 {
             let leader = first(open);
             let members = self.thread(leader).members & warp.alive;
-            let exchange = self.collective_of(leader).exchange;
+            let (collective, pc) = (self.collective_of(leader), self.thread(leader).pc);
             let mut alike = 0;
             for lane in Lanes(members & open) {
                 let has_members = self.thread(lane).members & warp.alive == members;
-                alike |=
-                    u32::from(has_members && self.collective_of(lane).exchange == exchange) << lane;
+                let is_alike = match collective.exchange {
+                    Exchange::Matrix => self.thread(lane).pc == pc,
+                    exchange => self.collective_of(lane).exchange == exchange,
+                };
+                alike |= u32::from(has_members && is_alike) << lane;
             }
             if alike == members {
-                self.exchange(exchange, members);
+                if let Some(matrix) = &collective.matrix {
+                    self.pc = pc;
+                    self.matrix(matrix, members)?;
+                }
+                self.exchange(collective.exchange, members);
             }
             open &= !alike;
         }
+        Ok(())
     }
 
     fn exchange(&mut self, exchange: Exchange, members: u32) {

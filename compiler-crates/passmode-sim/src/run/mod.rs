@@ -4,6 +4,7 @@
 //! instruction execute it together. `schedule` decides whose turn it is, and `step` what they do.
 
 mod access;
+mod async_copy;
 mod atomic;
 mod barrier;
 mod block;
@@ -11,6 +12,7 @@ mod call;
 mod collective;
 mod library;
 mod locate;
+mod matrix;
 mod printf;
 mod report;
 mod schedule;

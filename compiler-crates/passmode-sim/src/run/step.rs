@@ -102,6 +102,11 @@ impl Executor<'_, '_> {
             Operation::Store(access, sources) => self.store(access, sources, active)?,
             Operation::Atomic(access, atomic) => self.atomic(access, atomic, active)?,
             &Operation::Fence(ordering, scope) => self.fence(ordering, scope, active),
+            Operation::AsyncCopy(copy) => self.start_copies(copy, active)?,
+            Operation::CommitCopies => self.commit_copies(active),
+            &Operation::AwaitCopies { pending_groups } => {
+                self.await_copies(pending_groups, active)?
+            }
             &Operation::ActiveMask(register) => self.set(register, active.into(), active),
             &Operation::Clock(register) => {
                 self.set(register, self.grid.counters.warp_instructions(), active);
@@ -238,7 +243,7 @@ impl Executor<'_, '_> {
     pub(super) fn exit(&mut self, lanes: u32) -> Outcome {
         self.block.warps[self.warp].alive &= !lanes;
         self.grid.activity.progressed = true;
-        self.complete_collectives();
+        self.complete_collectives()?;
         for id in 0..self.block.barriers.len() {
             self.complete_barrier(id);
         }

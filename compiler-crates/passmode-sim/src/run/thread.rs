@@ -2,6 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
+use super::async_copy::Copies;
 use crate::memory::{Extent, GAP, LOCAL, Private};
 use crate::program::{Computation, MAX_SOURCES, Pc, Register, Source};
 use crate::race::{Actor, View};
@@ -28,6 +29,7 @@ pub struct Thread {
     pub variables: Vec<Extent>,
     /// The lanes for which it waits at a collective.
     pub members: u32,
+    pub copies: Copies,
     pub view: View,
 }
 
@@ -41,6 +43,7 @@ impl Thread {
             stack: Private::default(),
             variables: Vec::new(),
             members: 0,
+            copies: Copies::default(),
             view: View::new(actor),
         }
     }
@@ -49,7 +52,7 @@ impl Thread {
     pub fn reset(&mut self, actor: Actor) {
         self.callers.clear();
         self.drop_frames_from(Frame::default());
-        self.view = View::new(actor);
+        (self.copies, self.view) = (Copies::default(), View::new(actor));
     }
 
     pub fn drop_frames_from(&mut self, frame: Frame) {
