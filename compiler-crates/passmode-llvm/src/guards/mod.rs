@@ -120,6 +120,12 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::BeforeCodegen(amdgpu::sign_bytes::run)],
     },
     Guard {
+        name: "or-all-ones",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/189655"),
+        actions: &[Action::BeforeCodegen(amdgpu::or_all_ones::run)],
+    },
+    Guard {
         name: "narrowed-product",
         targets: &[Arch::Amdgpu],
         upstream: Some("https://github.com/llvm/llvm-project/pull/214544"),

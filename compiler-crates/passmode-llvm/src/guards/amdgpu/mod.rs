@@ -12,10 +12,12 @@ pub mod narrowed_sign;
 pub mod negated_median;
 pub mod negative_zero_half;
 mod opaque;
+pub mod or_all_ones;
 pub mod scalar_carry;
 pub mod select_of_nan;
 pub mod sign_bytes;
 pub mod vector_negation;
+mod words;
 pub mod zero_minus;
 pub mod zeros_of_zero;
 
