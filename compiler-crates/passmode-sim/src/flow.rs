@@ -41,12 +41,32 @@ pub enum Flow {
     Select,
 }
 
-type Operands = [Value; MAX_SOURCES];
+pub type Operands = [Value; MAX_SOURCES];
+
+#[inline(always)]
+pub fn is_poisoned(operands: &Operands) -> bool {
+    union(operands) != 0
+}
 
 impl Computation {
+    pub fn apply(&self, operands: &Operands) -> Value {
+        let result = self.apply_to_sound(operands);
+        if is_poisoned(operands) { self.poisoned(result.bits, operands) } else { result }
+    }
+
+    /// The result, were no operand poisoned.
+    #[inline(always)]
+    pub fn apply_to_sound(&self, operands: &Operands) -> Value {
+        let mut provenance = Provenance::NONE;
+        if operands.iter().any(|operand| operand.provenance != Provenance::NONE) {
+            provenance = self.flow.provenance(operands);
+        }
+        let bits = (self.function)(operands.map(|operand| operand.bits)) & self.mask;
+        Value { provenance, ..Value::of(bits) }
+    }
+
     /// The result, which has these `bits`, of operands of which some are poisoned.
-    #[cold]
-    pub fn poisoned(&self, bits: u64, operands: &Operands) -> Value {
+    fn poisoned(&self, bits: u64, operands: &Operands) -> Value {
         let [a, b, c, _] = *operands;
         let all_if = |poison: u64| if poison == 0 { 0 } else { u64::MAX };
         let any = union(operands);
@@ -105,12 +125,14 @@ impl Computation {
     }
 }
 
+#[inline(always)]
 fn union(operands: &[Value]) -> u64 {
     operands.iter().fold(0, |poison, operand| poison | operand.poison)
 }
 
 impl Flow {
-    pub fn provenance(self, [a, b, c, _]: &Operands) -> Provenance {
+    #[inline(always)]
+    fn provenance(self, [a, b, c, _]: &Operands) -> Provenance {
         match self {
             Flow::Copy => a.provenance,
             Flow::Add => a.provenance.plus(b.provenance),

@@ -18,6 +18,7 @@ pub struct Bytes {
     written: Vec<u8>,
 }
 
+#[inline(always)]
 fn read(bytes: &[u8]) -> u64 {
     match *bytes {
         [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
@@ -45,6 +46,7 @@ impl Bytes {
     }
 
     /// Up to eight bytes.
+    #[inline(always)]
     pub fn load(&self, offset: usize, size: usize) -> Value {
         let mask = low_bits(8 * size as u32);
         let bits = (read(&self.data[offset..][..size]) ^ GARBAGE) & mask;

@@ -131,6 +131,7 @@ impl Global {
     }
 
     /// The bytes are allocated.
+    #[inline(always)]
     pub fn load(&mut self, address: u64, size: usize) -> Value {
         let (bytes, offset) = self.holding(address);
         bytes.load(offset, size)

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Actor;
 use crate::launch::{MAX_BLOCK_THREADS, WARP_SIZE};
 
-const FANOUT: u64 = 4;
+const FANOUT: u64 = 8;
 const WARPS: u64 = MAX_BLOCK_THREADS as u64 / WARP_SIZE as u64;
 
 /// For each thread and each block, the time up to which its accesses are known to have happened.

@@ -43,40 +43,43 @@ impl Horizon {
             || self.covers_block(actor.block, time)
             || time <= self.clock.of_thread(actor)
     }
+}
 
-    /// All of it, with the thread's own accesses so far, for another thread to acquire.
-    fn snapshot(&self, time: &mut BlockTime) -> Clock {
-        let (Actor { block, thread }, mut clock) = (self.actor, self.clock.clone());
+/// What a thread has released: all that it knew at a time, and its own accesses until then.
+#[derive(Clone)]
+struct Snapshot {
+    horizon: Horizon,
+    time: u32,
+}
+
+impl Snapshot {
+    fn of(horizon: &Horizon, time: &mut BlockTime) -> Snapshot {
+        Snapshot { horizon: horizon.clone(), time: time.tick() }
+    }
+
+    fn add_to(&self, clock: &mut Clock) {
+        let Actor { block, thread } = self.horizon.actor;
         let (warp, lane) = (usize::from(thread) / WARP_SIZE, usize::from(thread) % WARP_SIZE);
-        clock.raise_lanes(block, warp, 1 << lane, time.tick());
-        clock.raise_block(block, self.barrier);
-        clock
+        clock.join(&self.horizon.clock);
+        clock.raise_lanes(block, warp, 1 << lane, self.time);
+        clock.raise_block(block, self.horizon.barrier);
     }
 }
 
-/// A clock for the threads of one block, and one for all.
+/// One for the threads of a block, and one for all.
 #[derive(Clone, Default)]
-struct Scoped {
-    block: Clock,
-    device: Clock,
-}
-
-impl Scoped {
-    fn join(&mut self, other: &Scoped, scope: Scope) {
-        self.block.join(&other.block);
-        if scope == Scope::Device {
-            self.device.join(&other.device);
-        }
-    }
+struct Scoped<T> {
+    block: T,
+    device: T,
 }
 
 /// One thread's part in the order.
 pub struct View {
     pub horizon: Horizon,
     /// As of its last release fence, for its relaxed writes to publish.
-    released: Scoped,
+    released: Scoped<Option<Snapshot>>,
     /// What its relaxed reads have seen, for its next fence to acquire.
-    observed: Scoped,
+    observed: Scoped<Clock>,
 }
 
 impl Ordering {
@@ -103,7 +106,7 @@ impl View {
             }
         }
         if ordering.releases() {
-            self.released.block = self.horizon.snapshot(time);
+            self.released.block = Some(Snapshot::of(&self.horizon, time));
             if scope == Scope::Device {
                 self.released.device = self.released.block.clone();
             }
@@ -127,18 +130,14 @@ impl Releases {
     pub fn read(&self, address: u64, view: &mut View, ordering: Ordering, scope: Scope) {
         let Some(sequence) = self.0.get(&address) else { return };
         let own = sequence.blocks.iter().find(|&&(block, _)| block == view.horizon.actor.block);
-        let mut seen = Scoped::default();
-        if let Some((_, clock)) = own {
-            seen.block = clock.clone();
-        }
+        let acquires = ordering.acquires();
         if scope == Scope::Device {
-            seen.device = sequence.device.clone();
+            let known = if acquires { &mut view.horizon.clock } else { &mut view.observed.device };
+            known.join(&sequence.device);
         }
-        if ordering.acquires() {
-            view.horizon.clock.join(&seen.device);
-            view.horizon.clock.join(&seen.block);
-        } else {
-            view.observed.join(&seen, scope);
+        if let Some((_, clock)) = own {
+            let known = if acquires { &mut view.horizon.clock } else { &mut view.observed.block };
+            known.join(clock);
         }
     }
 
@@ -158,26 +157,22 @@ impl Releases {
         time: &mut BlockTime,
         resident: &FxHashSet<u32>,
     ) {
-        let mut released = view.released.clone();
-        if ordering.releases() {
-            released.block = view.horizon.snapshot(time);
-            released.device = released.block.clone();
-        }
-        if released.block.is_empty() {
-            return;
-        }
+        let now = ordering.releases().then(|| Snapshot::of(&view.horizon, time));
+        let Some(to_block) = now.as_ref().or(view.released.block.as_ref()) else { return };
         let head = view.horizon.actor;
         let new = || Sequence { head, device: Clock::default(), blocks: Vec::new() };
         let Sequence { device, blocks, .. } = self.0.entry(address).or_insert_with(new);
-        if scope == Scope::Device {
-            device.join(&released.device);
+        if scope == Scope::Device
+            && let Some(to_device) = now.as_ref().or(view.released.device.as_ref())
+        {
+            to_device.add_to(device);
         }
-        match blocks.iter_mut().find(|(block, _)| *block == head.block) {
-            Some((_, clock)) => clock.join(&released.block),
-            None => {
-                blocks.retain(|(block, _)| resident.contains(block));
-                blocks.push((head.block, released.block));
-            }
+        if blocks.iter().all(|&(block, _)| block != head.block) {
+            blocks.retain(|(block, _)| resident.contains(block));
+            blocks.push((head.block, Clock::default()));
+        }
+        for (_, clock) in blocks.iter_mut().filter(|(block, _)| *block == head.block) {
+            to_block.add_to(clock);
         }
     }
 }

@@ -31,7 +31,7 @@ fn extended(value: Value, ty: Type) -> Value {
 
 impl Executor<'_, '_> {
     /// Where a lane's access goes, if not to a parameter of its frame.
-    #[inline]
+    #[inline(always)]
     pub(super) fn address(&mut self, access: &Access, lane: usize) -> Outcome<Location> {
         let Address::Pointer { space, base, offset } = access.address else {
             unreachable!("only `ld.param` and `st.param` name a frame's parameter");
@@ -45,6 +45,7 @@ impl Executor<'_, '_> {
         self.locate(lane, Pointer::new(space, value), access.bytes)
     }
 
+    #[inline(never)]
     pub(super) fn load(
         &mut self,
         access: &Access,
@@ -79,7 +80,7 @@ impl Executor<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn load_element(
         &mut self,
         lane: usize,
@@ -125,12 +126,17 @@ impl Executor<'_, '_> {
     }
 
     /// What memory holds, where the bytes outside the object are unwritten.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(&mut self, lane: usize, location: &Location, size: u64) -> Value {
-        let Pointer { space, address, .. } = location.pointer;
-        if !location.holds(size) {
-            return self.read_partly(lane, location, size);
+        match location.holds(size) {
+            true => self.read_whole(lane, location, size),
+            false => self.read_partly(lane, location.clone(), size),
         }
+    }
+
+    #[inline(always)]
+    fn read_whole(&mut self, lane: usize, location: &Location, size: u64) -> Value {
+        let Pointer { space, address, .. } = location.pointer;
         let (offset, size) = (address.wrapping_add(location.shift) as usize, size as usize);
         self.grid.activity.loaded |= space == Space::Global;
         match space {
@@ -149,11 +155,11 @@ impl Executor<'_, '_> {
     }
 
     #[cold]
-    fn read_partly(&mut self, lane: usize, location: &Location, size: u64) -> Value {
+    fn read_partly(&mut self, lane: usize, location: Location, size: u64) -> Value {
         let (start, mask) = (location.pointer.address, low_bits(8 * size as u32));
         let mut whole = Value { poison: mask, ..Value::of(GARBAGE & mask) };
         for address in location.inside(start, size) {
-            let byte = self.read(lane, &location.advanced(address - start), 1);
+            let byte = self.read_whole(lane, &location.advanced(address - start), 1);
             let shift = 8 * (address - start);
             whole.bits = whole.bits & !(0xff << shift) | byte.bits << shift;
             whole.poison = whole.poison & !(0xff << shift) | byte.poison << shift;
@@ -161,6 +167,7 @@ impl Executor<'_, '_> {
         whole
     }
 
+    #[inline(never)]
     pub(super) fn store(&mut self, access: &Access, sources: &[Source], lanes: u32) -> Outcome {
         let size = access.ty.bytes();
         if let Address::Frame(offset) = access.address {
@@ -205,7 +212,7 @@ impl Executor<'_, '_> {
         Err(self.finding_at(Kind::ReadOnlyWritten, lane, location.pointer, detail).into())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn store_element(
         &mut self,
         lane: usize,
@@ -238,7 +245,7 @@ impl Executor<'_, '_> {
     }
 
     /// The bytes are within a writable object.
-    #[inline]
+    #[inline(always)]
     pub(super) fn write(&mut self, lane: usize, location: &Location, size: u64, value: Value) {
         let Pointer { space, address, .. } = location.pointer;
         let (offset, size) = (address.wrapping_add(location.shift) as usize, size as usize);
@@ -256,7 +263,7 @@ impl Executor<'_, '_> {
     }
 
     /// Tells the race detector of an access. `changed` has a bit for each of its bytes.
-    #[inline]
+    #[inline(always)]
     pub(super) fn observe(
         &mut self,
         lane: usize,

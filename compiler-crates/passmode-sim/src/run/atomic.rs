@@ -13,6 +13,7 @@ use crate::types::Space;
 use crate::value::Value;
 
 impl Executor<'_, '_> {
+    #[inline(never)]
     pub(super) fn atomic(&mut self, access: &Access, atomic: &Atomic, lanes: u32) -> Outcome {
         let mut traffic = Traffic::new(access);
         self.poll();

@@ -69,7 +69,7 @@ impl Pointer {
 }
 
 impl Executor<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn locate(&mut self, lane: usize, pointer: Pointer, size: u64) -> Outcome<Location> {
         let Some(location) = self.object(lane, pointer) else {
             return Err(self.out_of_bounds(lane, pointer, size));
@@ -86,7 +86,7 @@ impl Executor<'_, '_> {
         Ok(location)
     }
 
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, lane: usize, pointer: Pointer) -> Option<Location> {
         let extents = match pointer.space {
             Space::Shared => &self.grid.shared,
@@ -100,6 +100,7 @@ impl Executor<'_, '_> {
         Some(Location { pointer, object: extent.address..extent.end(), shift, is_writable })
     }
 
+    #[inline(always)]
     fn global_object(&self, pointer: Pointer) -> Option<Location> {
         let allocation = self.grid.global.near(pointer.address)?;
         let mut object = allocation.address..allocation.address + allocation.size();

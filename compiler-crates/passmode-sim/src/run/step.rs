@@ -129,6 +129,7 @@ impl Executor<'_, '_> {
     }
 
     /// The operations after which each lane may stand elsewhere, or wait.
+    #[inline(never)]
     fn transfer(&mut self, operation: &Operation, lanes: u32) -> Outcome {
         match operation {
             Operation::IndexedBranch(branch) => self.indexed_branch(branch.0, &branch.1, lanes),
@@ -155,8 +156,7 @@ impl Executor<'_, '_> {
     fn compute<const N: usize>(&mut self, computation: &Computation, lanes: u32) {
         let threads = &mut self.block.threads[self.warp * WARP_SIZE..];
         for lane in Lanes(lanes) {
-            let thread = &mut threads[lane];
-            thread.write(computation.destination, thread.compute::<N>(computation));
+            threads[lane].compute::<N>(computation);
         }
     }
 
@@ -164,7 +164,7 @@ impl Executor<'_, '_> {
         for lane in Lanes(lanes) {
             let (thread, mut results) = (self.thread(lane), [Value::of(0); MAX_SOURCES]);
             for (result, computation) in results.iter_mut().zip(computations) {
-                *result = thread.compute::<MAX_SOURCES>(computation);
+                *result = computation.apply(&thread.operands::<MAX_SOURCES>(computation));
             }
             for (result, computation) in results.into_iter().zip(computations) {
                 thread.write(computation.destination, result);

@@ -3,10 +3,11 @@
 use std::hash::{Hash, Hasher};
 
 use super::async_copy::Copies;
+use crate::flow::{Operands, is_poisoned};
 use crate::memory::{Extent, GAP, LOCAL, Private};
 use crate::program::{Computation, MAX_SOURCES, Pc, Register, Source};
 use crate::race::{Actor, View};
-use crate::value::{Provenance, Value};
+use crate::value::Value;
 
 /// Where one call's registers, stack and variables start.
 #[derive(Clone, Copy, Default, Hash)]
@@ -97,28 +98,30 @@ impl Thread {
     }
 
     /// `N` is at least the computation's arity.
-    #[inline]
-    pub fn compute<const N: usize>(&self, computation: &Computation) -> Value {
+    #[inline(always)]
+    pub fn operands<const N: usize>(&self, computation: &Computation) -> Operands {
         let mut operands = [Value::of(0); MAX_SOURCES];
         for (operand, &source) in operands.iter_mut().zip(&computation.sources[..N]) {
             *operand = self.read(source);
         }
-        computation.apply(&operands)
+        operands
     }
-}
 
-impl Computation {
+    /// Most instructions come here, so the rare path reads and writes by itself: sharing values
+    /// with it would put them in memory on the usual one too.
     #[inline(always)]
-    pub(super) fn apply(&self, operands: &[Value; MAX_SOURCES]) -> Value {
-        let bits = (self.function)(operands.map(|operand| operand.bits)) & self.mask;
-        if operands.iter().any(|operand| operand.poison != 0) {
-            return self.poisoned(bits, operands);
+    pub fn compute<const N: usize>(&mut self, computation: &Computation) {
+        let operands = self.operands::<N>(computation);
+        if is_poisoned(&operands) {
+            return self.compute_poisoned(computation);
         }
-        let mut result = Value::of(bits);
-        if operands.iter().any(|operand| operand.provenance != Provenance::NONE) {
-            result.provenance = self.flow.provenance(operands);
-        }
-        result
+        self.write(computation.destination, computation.apply_to_sound(&operands));
+    }
+
+    #[inline(never)]
+    fn compute_poisoned(&mut self, computation: &Computation) {
+        let result = computation.apply(&self.operands::<MAX_SOURCES>(computation));
+        self.write(computation.destination, result);
     }
 }
 
