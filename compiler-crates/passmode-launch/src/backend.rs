@@ -1,27 +1,30 @@
 //! What each kind of device provides.
 
+use std::alloc::Layout;
+use std::any::Any;
 use std::mem::MaybeUninit;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
-use passmode_manifest::{Kernel, Target};
+use passmode_manifest::{Kernel, Manifest, Target};
 
 use crate::{Grid, Result};
 
 /// A byte of the user's data, which may be padding.
 pub type Byte = MaybeUninit<u8>;
 
-pub trait Backend {
+pub trait Backend: Any {
     fn name(&self) -> &str;
     fn target(&self) -> Target;
     fn cache_bytes(&self) -> Option<usize>;
 
-    /// Gives the address of `size` fresh bytes, of which there is at least one.
-    fn allocate(&self, size: usize) -> Result<u64>;
+    /// Gives the start of fresh memory, whose first aligned address has room for the layout. It is
+    /// not null, even if the size is zero.
+    fn allocate(&self, layout: Layout) -> Result<u64>;
     /// # Safety
     /// These were given to and by `allocate`, and the memory is not used again.
-    unsafe fn free(&self, address: u64, size: usize);
+    unsafe fn free(&self, start: u64, layout: Layout);
     /// # Safety
     /// The device's bytes are allocated.
     unsafe fn write(&self, address: u64, bytes: &[Byte]) -> Result<()>;
@@ -40,7 +43,7 @@ pub trait Backend {
 
     /// # Safety
     /// The file is a module for this device, whose initializers may run.
-    unsafe fn load(self: Rc<Self>, path: &Path) -> Result<Box<dyn Image>>;
+    unsafe fn load(self: Rc<Self>, path: &Path, manifest: &Manifest) -> Result<Box<dyn Image>>;
 }
 
 /// A loaded module's code.
@@ -54,7 +57,18 @@ pub trait Entry {
     /// # Safety
     /// `grid` is within the limits, `arguments` is a filled argument buffer, and the kernel is
     /// sound with them.
-    unsafe fn start(&self, grid: &Grid, arguments: *const Byte) -> Result<()>;
+    unsafe fn start(&self, grid: &Grid, arguments: &[Byte], extents: &[Extent]) -> Result<()>;
+}
+
+/// What one pointer in an argument buffer may reach.
+pub struct Extent {
+    /// The argument's, with the path to the field that holds the pointer.
+    pub name: String,
+    /// Of the pointer within the buffer.
+    pub offset: u64,
+    pub size: u64,
+    /// Whether the bytes are nothing but scalars, so that none of them is padding.
+    pub scalars: bool,
 }
 
 /// The most that one block of a kernel may have.

@@ -1,12 +1,15 @@
+use std::any::Any;
 use std::env;
 use std::fmt;
 use std::rc::Rc;
 
 use passmode_manifest::Target;
+use passmode_sim::{Counters, Options};
 
 use crate::backend::Backend;
 use crate::cpu::Cpu;
 use crate::cuda::Cuda;
+use crate::simulator::{self, Simulator};
 use crate::{Error, Result};
 
 /// Something that runs kernels. Its clones are the same device. Like its modules and buffers, it
@@ -16,11 +19,15 @@ pub struct Device(pub(crate) Rc<dyn Backend>);
 
 impl Device {
     /// The first NVIDIA GPU, or the CPU if there is none. The environment variable
-    /// `PASSMODE_DEVICE`, set to `cpu` or `cuda`, overrides the choice.
+    /// `PASSMODE_DEVICE`, set to `cpu`, `cuda` or `sim`, overrides the choice.
+    ///
+    /// The simulator then takes each of its [`Options`] from a variable named after it, such as
+    /// `PASSMODE_SIM_SEED=7` or `PASSMODE_SIM_CHECKS=false`.
     pub fn best() -> Result<Device> {
         match &*env::var_os("PASSMODE_DEVICE").unwrap_or_default().to_string_lossy() {
             "cpu" => Ok(Device::cpu()),
             "cuda" => Device::cuda(0),
+            "sim" => Ok(Device::simulator(simulator::options_from_environment()?)),
             "" => match Device::cuda(0) {
                 Err(Error::NoDriver | Error::NoGpu(_)) => Ok(Device::cpu()),
                 other => other,
@@ -39,7 +46,36 @@ impl Device {
         Ok(Device(Rc::new(Cuda::open(ordinal)?)))
     }
 
-    /// `CPU`, or the GPU's model.
+    /// A simulated NVIDIA GPU, which runs the PTX of modules built for `nvptx64`. A launch that
+    /// breaks one of its checks ends with an [`Error::Finding`].
+    ///
+    /// ```
+    /// use passmode_launch::{Device, sim};
+    ///
+    /// let mut options = sim::Options::default();
+    /// options.seed = 7;
+    /// assert!(Device::simulator(options).is_simulator());
+    /// ```
+    pub fn simulator(options: Options) -> Device {
+        Device(Rc::new(Simulator::new(options)))
+    }
+
+    fn as_simulator(&self) -> Option<&Simulator> {
+        <dyn Any>::downcast_ref(&*self.0)
+    }
+
+    /// Whether it is the simulator, which has a GPU's [target](Device::target) but takes no cubin.
+    pub fn is_simulator(&self) -> bool {
+        self.as_simulator().is_some()
+    }
+
+    /// What the simulator counted when it last ran a kernel. There is nothing if that run failed,
+    /// or on another device.
+    pub fn counters(&self) -> Option<Counters> {
+        self.as_simulator()?.counters()
+    }
+
+    /// `CPU`, `PTX simulator`, or the GPU's model.
     pub fn name(&self) -> &str {
         self.0.name()
     }

@@ -16,8 +16,10 @@ pub enum Error {
     NoDriver,
     #[error("NVIDIA's driver finds no usable GPU: {0}")]
     NoGpu(String),
-    #[error("PASSMODE_DEVICE is `{0}`, and must be `cpu` or `cuda`")]
+    #[error("PASSMODE_DEVICE is `{0}`, and must be `cpu`, `cuda` or `sim`")]
     UnknownDevice(String),
+    #[error("{name} is `{value}`, and must be {expected}")]
+    Variable { name: &'static str, value: String, expected: &'static str },
     #[error("{call} failed: {message}")]
     Cuda { call: &'static str, message: String },
     #[error("the device has no room for {0} bytes")]
@@ -64,6 +66,12 @@ pub enum Error {
         first: (usize, &'static str),
         second: (usize, &'static str),
     },
+
+    /// The simulator has found a fault in the kernel.
+    #[error(transparent)]
+    Finding(Box<passmode_sim::Finding>),
+    #[error("the simulator refuses: {0}")]
+    Simulator(String),
 
     #[error("the range {start}..{end} is not within a buffer of {len} elements")]
     Range { start: usize, end: usize, len: usize },

@@ -7,7 +7,7 @@ use std::time::Duration;
 use passmode_manifest::{self as manifest, Map, WORD_BYTES};
 
 use crate::arg::Place;
-use crate::backend::{Byte, Entry};
+use crate::backend::{Byte, Entry, Extent};
 use crate::check::{self, Checked, Pointer};
 use crate::memory::{Region, bytes_of, bytes_of_mut};
 use crate::{Arg, Device, Grid, Result};
@@ -30,6 +30,7 @@ pub struct Prepared<'a> {
     kernel: Kernel<'a>,
     grid: Grid,
     buffer: Vec<Chunk>,
+    extents: Vec<Extent>,
     /// What the buffer points to, and where on the host it is copied back.
     regions: Vec<(Region, Option<&'a mut [Byte]>)>,
 }
@@ -67,7 +68,8 @@ impl<'m> Kernel<'m> {
         let Checked { values, pointers } = check::arguments(self.device, self.description, args)?;
         let size = self.description.slots().last().map_or(0, |last| last.offset + last.size);
         let buffer = vec![Chunk([Byte::new(0); _]); (size as usize).div_ceil(size_of::<Chunk>())];
-        let mut prepared = Prepared { kernel: self.clone(), grid, buffer, regions: Vec::new() };
+        let (extents, regions) = (Vec::new(), Vec::new());
+        let mut prepared = Prepared { kernel: self.clone(), grid, buffer, extents, regions };
         for (offset, bytes) in values {
             prepared.put(offset, &bytes);
         }
@@ -85,7 +87,10 @@ impl<'a> Prepared<'a> {
         buffer[offset as usize..][..bytes.len()].copy_from_slice(bytes);
     }
 
-    fn map(&mut self, Pointer { offset, reference, place, length, .. }: Pointer<'a>) -> Result<()> {
+    fn map(&mut self, pointer: Pointer<'a>) -> Result<()> {
+        let Pointer { name, offset, reference, place, length } = pointer;
+        let scalars = reference.data.scalar.is_some();
+        self.extents.push(Extent { name, offset, size: place.size(), scalars });
         let align = reference.assumes.align as usize;
         let copy = |bytes: &[Byte]| Region::holding(self.kernel.device, bytes, align);
         let (region, home) = match place {
@@ -107,7 +112,7 @@ impl<'a> Prepared<'a> {
     /// As for [`Kernel::launch`].
     unsafe fn start(&self) -> Result<()> {
         // SAFETY: `prepare` checked the grid and filled the buffer; the rest is the caller's.
-        unsafe { self.kernel.entry.start(&self.grid, self.buffer.as_ptr().cast()) }
+        unsafe { self.kernel.entry.start(&self.grid, bytes_of(&self.buffer), &self.extents) }
     }
 
     /// Runs the kernel to its end. It sees what earlier runs have written.
@@ -122,7 +127,8 @@ impl<'a> Prepared<'a> {
     }
 
     /// Runs the kernel `repeats` times in a row and tells how long all of them took: between two
-    /// CUDA events on a GPU, by the clock on the CPU.
+    /// CUDA events on a GPU, and otherwise by the clock. On the simulator that says nothing about
+    /// a GPU: see [`Device::counters`].
     ///
     /// # Safety
     ///

@@ -1,5 +1,6 @@
-//! Launches compiled kernels on an NVIDIA GPU or on the CPU, and keeps the promises that their
-//! types make. Arguments are checked against the module's manifest before anything is copied.
+//! Launches compiled kernels on an NVIDIA GPU, on a simulator of one or on the CPU, and keeps the
+//! promises that their types make. Arguments are checked against the module's manifest before
+//! anything is copied.
 //!
 //! ```no_run
 //! use passmode_launch::{Device, Grid, args};
@@ -32,8 +33,10 @@ mod grid;
 mod kernel;
 mod memory;
 mod module;
+mod simulator;
 
 pub use passmode_manifest as manifest;
+pub use passmode_sim as sim;
 
 pub use crate::arg::{Arg, Record};
 pub use crate::buffer::Buffer;

@@ -1,5 +1,6 @@
 //! Bytes on a device, and the host's values as bytes.
 
+use std::alloc::Layout;
 use std::ops::Range;
 use std::rc::Rc;
 use std::slice;
@@ -24,14 +25,14 @@ pub unsafe fn bytes_of_mut<T: Copy>(values: &mut [T]) -> &mut [Byte] {
 
 struct Allocation {
     device: Device,
-    address: u64,
-    size: usize,
+    start: u64,
+    layout: Layout,
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
         // SAFETY: this came from `allocate`, and every region within it is gone.
-        unsafe { self.device.0.free(self.address, self.size) }
+        unsafe { self.device.0.free(self.start, self.layout) }
     }
 }
 
@@ -46,11 +47,11 @@ pub struct Region {
 impl Region {
     /// Even an empty one has an aligned address that is not null, as a Rust slice needs.
     pub fn holding(device: &Device, bytes: &[Byte], align: usize) -> Result<Region> {
-        let align = align.max(LEAST_ALIGN);
-        let size = bytes.len() + align;
-        let start = device.0.allocate(size)?;
-        let allocation = Rc::new(Allocation { device: device.clone(), address: start, size });
-        let address = start.next_multiple_of(align as u64);
+        let layout = Layout::from_size_align(bytes.len(), align.max(LEAST_ALIGN));
+        let layout = layout.map_err(|_| Error::OutOfMemory(bytes.len()))?;
+        let start = device.0.allocate(layout)?;
+        let allocation = Rc::new(Allocation { device: device.clone(), start, layout });
+        let address = start.next_multiple_of(layout.align() as u64);
         let region = Region { allocation, address, size: bytes.len() };
         region.write(bytes)?;
         Ok(region)

@@ -43,7 +43,8 @@ impl Device {
         unsafe { self.load_files(module, file("json")) }
     }
 
-    /// Loads a module with its manifest: PTX or a cubin on a GPU, a shared library on the CPU.
+    /// Loads a module with its manifest: PTX or a cubin on a GPU, PTX on the simulator, a shared
+    /// library on the CPU.
     ///
     /// # Safety
     ///
@@ -61,16 +62,7 @@ impl Device {
             return Err(Error::WrongTarget { path: path.into(), built, needed });
         }
         // SAFETY: the caller's.
-        let image = unsafe { self.0.clone().load(module.as_ref()) }.map_err(|mut error| {
-            if let (Error::Load { message, .. }, Target::Nvptx64) = (&mut error, built) {
-                *message += &format!(
-                    "\nhelp: it was built for {}; for an older GPU build it with `--cpu sm_NN`, \
-                     or set PASSMODE_DEVICE=cpu",
-                    manifest.cpu
-                );
-            }
-            error
-        })?;
+        let image = unsafe { self.0.clone().load(module.as_ref(), &manifest) }?;
         Ok(Module { device: self.clone(), manifest, image })
     }
 }

@@ -20,7 +20,7 @@ pub struct Checked<'a> {
 }
 
 pub struct Pointer<'a> {
-    name: String,
+    pub name: String,
     pub offset: u64,
     pub reference: Reference,
     pub place: Place<'a>,

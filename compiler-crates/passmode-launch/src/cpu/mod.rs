@@ -13,9 +13,9 @@ use std::time::{Duration, Instant};
 
 use libloading::Library;
 use passmode_device::cpu::Thread;
-use passmode_manifest::{Kernel, Target};
+use passmode_manifest::{Kernel, Manifest, Target};
 
-use crate::backend::{Backend, Byte, Entry, Image, Limits};
+use crate::backend::{Backend, Byte, Entry, Extent, Image, Limits};
 use crate::{Error, Grid, Result};
 
 /// Those of an sm_90 GPU.
@@ -42,19 +42,22 @@ impl Backend for Cpu {
         None
     }
 
-    fn allocate(&self, size: usize) -> Result<u64> {
-        let layout = Layout::array::<Byte>(size.max(1)).map_err(|_| Error::OutOfMemory(size))?;
+    fn allocate(&self, layout: Layout) -> Result<u64> {
+        if layout.size() == 0 {
+            return Ok(layout.align() as u64);
+        }
         // SAFETY: the size is not zero.
         match unsafe { alloc::alloc(layout) }.expose_provenance() {
-            0 => Err(Error::OutOfMemory(size)),
+            0 => Err(Error::OutOfMemory(layout.size())),
             address => Ok(address as u64),
         }
     }
 
-    unsafe fn free(&self, address: u64, size: usize) {
-        let layout = Layout::array::<Byte>(size.max(1)).expect("it was allocated");
-        // SAFETY: `allocate` gave this address for this layout.
-        unsafe { alloc::dealloc(pointer(address).cast(), layout) }
+    unsafe fn free(&self, start: u64, layout: Layout) {
+        if layout.size() > 0 {
+            // SAFETY: `allocate` gave this address for this layout.
+            unsafe { alloc::dealloc(pointer(start).cast(), layout) }
+        }
     }
 
     unsafe fn write(&self, address: u64, bytes: &[Byte]) -> Result<()> {
@@ -84,7 +87,7 @@ impl Backend for Cpu {
         work().map(|()| start.elapsed())
     }
 
-    unsafe fn load(self: Rc<Self>, path: &Path) -> Result<Box<dyn Image>> {
+    unsafe fn load(self: Rc<Self>, path: &Path, _: &Manifest) -> Result<Box<dyn Image>> {
         // A bare file name would be looked for among the system's libraries.
         let file =
             path::absolute(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
@@ -116,8 +119,8 @@ impl Entry for Function<'_> {
         LIMITS
     }
 
-    unsafe fn start(&self, grid: &Grid, arguments: *const Byte) -> Result<()> {
+    unsafe fn start(&self, grid: &Grid, arguments: &[Byte], _: &[Extent]) -> Result<()> {
         // SAFETY: the caller's.
-        unsafe { grid::Launch::new(&self.kernel.name, self.entry, arguments, *grid) }.run()
+        unsafe { grid::Launch::new(&self.kernel.name, self.entry, arguments.as_ptr(), *grid) }.run()
     }
 }

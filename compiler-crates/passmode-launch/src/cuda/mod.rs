@@ -2,13 +2,14 @@
 
 mod module;
 
+use std::alloc::Layout;
 use std::path::Path;
 use std::rc::Rc;
 use std::time::Duration;
 
 use cudarc::driver::result::{self, DriverError, ctx, device, event, primary_ctx, stream};
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use passmode_manifest::Target;
+use passmode_manifest::{Manifest, Target};
 
 use crate::backend::{Backend, Byte, Image};
 use crate::{Error, Result};
@@ -81,8 +82,10 @@ impl Backend for Cuda {
         Some(self.cache_bytes)
     }
 
-    fn allocate(&self, size: usize) -> Result<u64> {
+    fn allocate(&self, layout: Layout) -> Result<u64> {
         self.enter()?;
+        // The driver takes no alignment, nor a size of zero.
+        let size = layout.size() + layout.align();
         // SAFETY: whoever allocates writes the memory before reading it.
         unsafe { result::malloc_sync(size) }.map_err(|error| match error.0 {
             CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory(size),
@@ -90,10 +93,10 @@ impl Backend for Cuda {
         })
     }
 
-    unsafe fn free(&self, address: u64, _: usize) {
+    unsafe fn free(&self, start: u64, _: Layout) {
         // After a kernel's fault every call fails, and the memory goes with the context.
         // SAFETY: the caller's.
-        let _ = self.enter().map(|()| unsafe { result::free_sync(address) });
+        let _ = self.enter().map(|()| unsafe { result::free_sync(start) });
     }
 
     unsafe fn write(&self, address: u64, bytes: &[Byte]) -> Result<()> {
@@ -131,9 +134,9 @@ impl Backend for Cuda {
         Ok(Duration::from_secs_f32(millis.map_err(failed("cuEventElapsedTime"))?.max(0.0) / 1e3))
     }
 
-    unsafe fn load(self: Rc<Self>, path: &Path) -> Result<Box<dyn Image>> {
+    unsafe fn load(self: Rc<Self>, path: &Path, manifest: &Manifest) -> Result<Box<dyn Image>> {
         // SAFETY: the caller's.
-        Ok(Box::new(unsafe { module::Module::load(self, path) }?))
+        Ok(Box::new(unsafe { module::Module::load(self, path, &manifest.cpu) }?))
     }
 }
 

@@ -10,7 +10,7 @@ use cudarc::driver::sys::{self, CUfunction_attribute as Attribute, CUjit_option,
 use passmode_manifest::Kernel;
 
 use super::{Cuda, explain, failed};
-use crate::backend::{Byte, Entry, Image, Limits};
+use crate::backend::{Byte, Entry, Extent, Image, Limits};
 use crate::module::read;
 use crate::{Error, Grid, Result};
 
@@ -24,7 +24,7 @@ pub struct Module {
 impl Module {
     /// # Safety
     /// The file is PTX or a whole cubin: the driver is not told its size.
-    pub unsafe fn load(cuda: Rc<Cuda>, path: &Path) -> Result<Module> {
+    pub unsafe fn load(cuda: Rc<Cuda>, path: &Path, cpu: &str) -> Result<Module> {
         let image = read(path)?;
         // PTX is a C string.
         let image = [image.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&image), &[0]].concat();
@@ -43,7 +43,12 @@ impl Module {
         };
         status.result().map_err(|error| {
             let log = CStr::from_bytes_until_nul(&log).unwrap_or_default().to_string_lossy();
-            let message = format!("{}\n{log}", explain(error)).trim_end().into();
+            let cause = format!("{}\n{log}", explain(error));
+            let message = format!(
+                "{}\nhelp: it was built for {cpu}; for an older GPU build it with `--cpu sm_NN`, \
+                 or set PASSMODE_DEVICE=cpu",
+                cause.trim_end()
+            );
             Error::Load { path: path.into(), message }
         })?;
         Ok(Module { cuda, handle })
@@ -98,11 +103,11 @@ impl Entry for Function<'_> {
         self.limits
     }
 
-    unsafe fn start(&self, grid: &Grid, arguments: *const Byte) -> Result<()> {
+    unsafe fn start(&self, grid: &Grid, arguments: &[Byte], _: &[Extent]) -> Result<()> {
         self.cuda.enter()?;
         // One pointer for each parameter, not one packed buffer: where a parameter that is aligned
         // above 16 bytes goes depends on the GPU.
-        let address = |offset| arguments.wrapping_add(offset as usize).cast::<c_void>().cast_mut();
+        let address = |offset| arguments[offset as usize..].as_ptr().cast::<c_void>().cast_mut();
         let mut params: Vec<_> = self.kernel.slots().map(|slot| address(slot.offset)).collect();
         let (blocks, threads, shared) =
             (grid.blocks.into(), grid.threads.into(), grid.shared_bytes);
