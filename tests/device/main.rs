@@ -1,4 +1,4 @@
-//! `passmode-device`: its assembly for both GPUs, its results on the CPU device, and its macros.
+//! `passmode-device`: its assembly for both GPUs, its results, and its macros.
 
 mod assembly;
 mod attribute;

@@ -1,14 +1,15 @@
-//! The benchmark bundle: its results on the CPU device, its manifests, and how it is counted.
+//! The benchmark bundle: its results on the CPU device and on the simulator, its manifests, and
+//! how it is counted.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use passmode_bench::{Bundle, Rounds, Size, Variant};
-use passmode_launch::Device;
+use passmode_launch::{Device, sim};
 use passmode_manifest::Target;
 use passmode_tests::kernels::{self, Counts, Row, cuda_tool};
-use passmode_tests::{cuda, nvidia_tool, succeeds};
+use passmode_tests::{cuda, nvidia_tool, skip, succeeds};
 
 const KERNELS: usize = 13;
 
@@ -46,6 +47,46 @@ fn load(bundle: &Path) -> Bundle {
 #[test]
 fn kernels_and_their_twins_give_the_right_results() {
     assert_eq!(load(&FOR_CPU).check().unwrap(), 3 * KERNELS);
+}
+
+/// Each output is compared whole with the bits that the twins, built as C++, give above.
+fn is_right_on_the_simulator(bundle: &Path, variants: &[Variant]) {
+    let device = Device::simulator(sim::Options::default());
+    // SAFETY: the bundle was just built.
+    let bundle = unsafe { Bundle::load_only(&device, bundle, variants.iter().copied()) }.unwrap();
+    let rows = bundle.count().unwrap_or_else(|error| panic!("{error:#}"));
+    assert_eq!(rows.len(), KERNELS);
+    for (kernel, counters) in rows {
+        assert!(counters.keys().eq(variants));
+        let sectors = |variant| counters.get(&variant).map(sim::Counters::global_sectors);
+        let ours = sectors(Variant::Passmode).unwrap();
+        assert!(ours > 0 && ours <= sectors(Variant::Nvcc).unwrap_or(ours), "{kernel}");
+        if kernel == "struct_copy" {
+            assert_eq!(sectors(Variant::NoAttrs), Some(4 * ours));
+        }
+    }
+}
+
+fn all_ptx_is_right(cpu: &str) {
+    let bundle = fresh_folder(&format!("bundle-for-{cpu}"));
+    if let Some(cuda) = cuda() {
+        kernels::write_ptx(&bundle, cpu, &cuda);
+        is_right_on_the_simulator(&bundle, &Variant::ALL);
+    } else {
+        kernels::write_our_ptx(&bundle, cpu);
+        is_right_on_the_simulator(&bundle, &[Variant::Passmode, Variant::NoAttrs]);
+        skip("nvcc is not installed, so only passmode's own PTX has run");
+    }
+}
+
+#[test]
+fn every_compilers_ptx_for_sm_80_gives_the_right_results() {
+    all_ptx_is_right("sm_80");
+}
+
+#[test]
+fn every_compilers_ptx_for_sm_90_gives_the_right_results() {
+    all_ptx_is_right("sm_90");
 }
 
 #[test]

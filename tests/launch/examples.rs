@@ -32,6 +32,11 @@ fn the_tour_is_right_on_the_cpu() {
 }
 
 #[test]
+fn the_tour_is_right_on_the_simulator() {
+    tour("sim", "PTX simulator");
+}
+
+#[test]
 fn the_tour_is_right_on_a_gpu() {
     if let Some(device) = gpu() {
         tour("cuda", device.name());

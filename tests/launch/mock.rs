@@ -1,4 +1,5 @@
-//! The CUDA device on `inputs/libcuda.c`. This checks our calls, and says nothing about a GPU.
+//! The CUDA device on `inputs/libcuda.c`. This checks our calls, and that the PTX finds its
+//! parameters where `kernelParams` puts them. It says nothing about a GPU.
 //!
 //! A process finds its driver through `LD_LIBRARY_PATH`, so each test starts this suite again.
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 use passmode_launch::{Device, Error, Grid, args};
 use passmode_tests::{cuda, succeeds};
 
+use crate::mock_gpu;
 use crate::subject::{HOST, NVPTX, ONE_THREAD, child, in_child, input, scratch, this_test};
 
 /// Runs the tests that `filters` select on the mock.
@@ -19,15 +21,17 @@ fn run_on_mock(filters: &[impl AsRef<str>], variables: &[(&str, &str)]) {
         return passmode_tests::skip("NVIDIA's headers are not installed");
     };
     let folder = scratch().join("mock");
+    let library = folder.join("libcuda.so");
     BUILT.call_once(|| {
         fs::create_dir_all(&folder).unwrap();
         let mut cc = Command::new("cc");
         cc.args(["-shared", "-fPIC", "-Wall", "-Werror", "-isystem"]).arg(toolkit.join("include"));
-        succeeds(cc.arg(input("libcuda.c")).args(["-ldl", "-o"]).arg(folder.join("libcuda.so")));
+        succeeds(cc.arg(input("libcuda.c")).arg("-o").arg(&library));
         NVPTX.iter().for_each(|build| drop(build.file("ptx")));
+        HOST[0].file("json");
     });
     let mut suite = child();
-    suite.env("LD_LIBRARY_PATH", folder).env("MOCK_TWIN", HOST[0].file("so"));
+    suite.env("LD_LIBRARY_PATH", folder).env(mock_gpu::LIBRARY, library);
     suite.envs(variables.iter().copied()).args(filters.iter().map(AsRef::as_ref));
     let output = suite.output().unwrap();
     let report = [output.stdout, output.stderr].concat();
@@ -39,12 +43,13 @@ fn run_on_mock(filters: &[impl AsRef<str>], variables: &[(&str, &str)]) {
 
 /// Runs the current test's body on the mock.
 fn on_mock(variables: &[(&str, &str)], body: fn()) {
+    mock_gpu::attach();
     if in_child() { body() } else { run_on_mock(&this_test(), variables) }
 }
 
 #[test]
-fn the_gpu_tests_whose_threads_never_meet_pass() {
-    run_on_mock(&["arguments::cuda", "memory::cuda", "refusals::cuda"], &[]);
+fn the_gpu_tests_pass() {
+    run_on_mock(&["::cuda::"], &[]);
 }
 
 #[test]
@@ -64,7 +69,7 @@ fn the_environment_overrides_the_default() {
 #[test]
 fn an_unknown_device_is_refused() {
     on_mock(&[("PASSMODE_DEVICE", "gpu")], || {
-        let expected = "PASSMODE_DEVICE is `gpu`, and must be `cpu` or `cuda`";
+        let expected = "PASSMODE_DEVICE is `gpu`, and must be `cpu`, `cuda` or `sim`";
         assert_eq!(Device::best().unwrap_err().to_string(), expected);
     });
 }
@@ -96,14 +101,16 @@ fn events_enclose_the_repeats_and_nothing_else() {
 
 #[test]
 fn the_limits_are_the_kernels_own() {
-    on_mock(&[], || {
+    on_mock(&[("MOCK_FEW_REGISTERS", "1")], || {
         let subject = NVPTX[0].on(&Device::cuda(0).unwrap());
-        let launch = |grid| subject.launch("no_arguments", grid, args![]);
-        let most = Grid::linear(1, 512).with_shared_bytes(99 << 10);
+        let launch =
+            |grid| subject.launch("mirror", grid, args![512_usize, &mut [[0_u32; 2]; 512]]);
+        // The kernel has 4 KiB of its own, of the mock's 100.
+        let most = Grid::linear(1, 512).with_shared_bytes(96 << 10);
         launch(most).unwrap();
         assert!(matches!(launch(Grid::linear(1, 513)), Err(Error::Limit { most: 512, .. })));
         let more = most.with_shared_bytes(most.shared_bytes + 1);
-        assert!(matches!(launch(more), Err(Error::Limit { most: 101_376, .. })));
+        assert!(matches!(launch(more), Err(Error::Limit { most: 98_304, .. })));
     });
 }
 
@@ -114,7 +121,7 @@ fn the_drivers_errors_leave_the_data_alone() {
         let (huge, mut out) = (vec![0_u32; 1 << 24], [0_u32]);
         let message = subject.refusal("add", args![&[1_u32], &huge, &mut out]);
         assert!(message.starts_with("the device has no room for 671"), "{message}");
-        let message = subject.refusal("fault", args![&mut out, 0_usize]);
+        let message = subject.refusal("fault", args![&mut out, 1_usize]);
         assert_eq!(message, "the kernel failed: mock error (CUDA_ERROR_LAUNCH_FAILED)");
         assert_eq!(out, [0]);
     });
@@ -131,11 +138,12 @@ fn ptx_is_loaded_as_it_was_saved_or_refused_with_the_drivers_log() {
         };
         let ptx = fs::read_to_string(NVPTX[0].file("ptx")).unwrap();
         load(&format!("\u{feff}{}", ptx.replace('\n', "\r\n"))).unwrap().kernel("add").unwrap();
-        let message = load("").unwrap_err().to_string();
-        assert!(
-            message
-                .contains("INVALID_PTX)\nline 1: missing .version\nhelp: it was built for sm_80"),
-            "{message}"
-        );
+        let message = load(&format!("{ptx}nonsense\n")).unwrap_err().to_string();
+        let [status, log, help] = message.lines().collect::<Vec<_>>()[..] else {
+            panic!("{message}")
+        };
+        assert!(status.ends_with("(CUDA_ERROR_INVALID_PTX)"), "{message}");
+        assert!(log.contains(&format!("line {}", ptx.lines().count() + 1)), "{message}");
+        assert!(help.starts_with("help: it was built for sm_80"), "{message}");
     });
 }

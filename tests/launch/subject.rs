@@ -5,8 +5,10 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::{env, fs, thread};
 
-use passmode_launch::{Arg, Device, Error, Grid, Module, Result};
+use passmode_launch::{Arg, Device, Error, Grid, Module, Result, sim};
 use passmode_tests::{passmode, repository, skip, succeeds};
+
+use crate::mock_gpu;
 
 /// Set in a process that another test of this suite has started, after building the modules.
 const IN_CHILD: &str = "PASSMODE_TEST_CHILD";
@@ -22,10 +24,18 @@ pub struct Build {
 
 pub static HOST: [Build; 2] =
     [Build::new("optimized", "host", &[]), Build::new("plain", "host", &["--", "-Copt-level=0"])];
-pub static NVPTX: [Build; 3] = [
+pub static NVPTX: [Build; 4] = [
     Build::new("auto", "nvptx64", &[]),
+    Build::new("plain", "nvptx64", &["--", "-Copt-level=0"]),
     Build::new("direct", "nvptx64", &["--aggregates=direct"]),
     Build::new("byval", "nvptx64", &["--aggregates=byval"]),
+];
+/// Too new for many a GPU, so only the simulator gets these.
+static SM_90: [Build; 4] = [
+    Build::new("auto_90", "nvptx64", &["--cpu=sm_90"]),
+    Build::new("plain_90", "nvptx64", &["--cpu=sm_90", "--", "-Copt-level=0"]),
+    Build::new("direct_90", "nvptx64", &["--cpu=sm_90", "--aggregates=direct"]),
+    Build::new("byval_90", "nvptx64", &["--cpu=sm_90", "--aggregates=byval"]),
 ];
 
 pub fn input(name: &str) -> PathBuf {
@@ -94,6 +104,7 @@ impl Subject {
 
 /// Without one, the test is reported as skipped.
 pub fn gpu() -> Option<Device> {
+    mock_gpu::attach();
     match Device::cuda(0) {
         Err(Error::NoDriver | Error::NoGpu(_)) => {
             skip("there is no GPU");
@@ -105,6 +116,15 @@ pub fn gpu() -> Option<Device> {
 
 pub fn on_cpu(test: fn(&Subject)) {
     HOST.iter().for_each(|build| test(&build.on(&Device::cpu())));
+}
+
+pub fn on_simulator(test: fn(&Subject)) {
+    for (seed, build) in (0..).zip(NVPTX.iter().chain(&SM_90)) {
+        let mut options = sim::Options::default();
+        options.seed = seed;
+        println!("the build `{}`, with seed {seed}", build.name);
+        test(&build.on(&Device::simulator(options)));
+    }
 }
 
 pub fn on_cuda(test: fn(&Subject)) {

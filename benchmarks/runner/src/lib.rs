@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use passmode_launch::sim::Counters;
 use passmode_launch::{Device, Module, Prepared};
 
 use crate::case::{Case, Setup};
@@ -34,12 +35,26 @@ impl Bundle {
     ///
     /// The folder holds a bundle that `./x bench kernels` has written.
     pub unsafe fn load(device: &Device, folder: &Path) -> Result<Bundle> {
+        // SAFETY: the caller's.
+        unsafe { Bundle::load_only(device, folder, Variant::built_for(device.target())) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Bundle::load`], but the folder may lack the other variants.
+    pub unsafe fn load_only(
+        device: &Device,
+        folder: &Path,
+        variants: impl IntoIterator<Item = Variant>,
+    ) -> Result<Bundle> {
         let (target, mut modules) = (device.target(), BTreeMap::new());
-        for variant in Variant::built_for(target) {
-            let (code, manifest) =
-                (variant.module(folder, target), variant.manifest(folder, target));
+        for variant in variants {
+            let code = match device.is_simulator() {
+                true => variant.ptx(folder),
+                false => variant.module(folder, target),
+            };
             // SAFETY: the caller's.
-            let module = unsafe { device.load_files(code, manifest) }?;
+            let module = unsafe { device.load_files(code, variant.manifest(folder, target)) }?;
             for kernel in &module.manifest().kernels {
                 let known = KERNELS.iter().any(|(name, _)| *name == kernel.name);
                 ensure!(known, "the runner has no inputs for the kernel `{}`", kernel.name);
@@ -57,6 +72,35 @@ impl Bundle {
             Ok(self.verified(name, &case, usize::MAX)?.len())
         };
         KERNELS.iter().map(check).sum()
+    }
+
+    /// What the simulator counts for every variant of every kernel, in a run that it
+    /// [checks](Bundle::check).
+    pub fn count(&self) -> Result<Vec<(&'static str, BTreeMap<Variant, Counters>)>> {
+        let mut rows = Vec::new();
+        for (name, recipe) in KERNELS {
+            let case = self.case(recipe, CHECKED_BYTES)?;
+            let (expected, mut row) = (case.expected(usize::MAX), BTreeMap::new());
+            for &variant in self.modules.keys() {
+                self.verify(variant, name, &case, &expected)?;
+                row.insert(variant, self.device.counters().context("only the simulator counts")?);
+            }
+            rows.push((name, row));
+        }
+        Ok(rows)
+    }
+
+    /// The names of the kernels.
+    pub fn kernels() -> impl Iterator<Item = &'static str> {
+        KERNELS.into_iter().map(|(name, _)| name)
+    }
+
+    /// One kernel's launch on a problem of about so many bytes.
+    pub fn prepare(&self, variant: Variant, kernel: &str, bytes: usize) -> Result<Prepared<'_>> {
+        let module = self.modules.get(&variant).context("that variant is not loaded")?;
+        let (_, recipe) = KERNELS.iter().find(|it| it.0 == kernel).context("no such kernel")?;
+        let case = self.case(*recipe, bytes)?;
+        Ok(module.kernel(kernel)?.prepare(case.grid, case.args())?)
     }
 
     /// Times every variant of every kernel, at both sizes for a cache of `cache_bytes`.
@@ -79,17 +123,24 @@ impl Bundle {
     /// Each variant's launch, after a run that got up to `words` evenly spread words right.
     fn verified(&self, name: &str, case: &Case, words: usize) -> Result<Vec<Prepared<'_>>> {
         let expected = case.expected(words);
-        let verify = |module| -> Result<_> {
-            let launch = Module::kernel(module, name)?.prepare(case.grid, case.args())?;
+        self.modules.keys().map(|&variant| self.verify(variant, name, case, &expected)).collect()
+    }
+
+    fn verify(
+        &self,
+        variant: Variant,
+        name: &str,
+        case: &Case,
+        expected: &[(usize, u32)],
+    ) -> Result<Prepared<'_>> {
+        let run = || {
+            let launch = self.modules[&variant].kernel(name)?.prepare(case.grid, case.args())?;
             case.reset()?;
             // SAFETY: the suite's kernels have no races, and any bits are valid in their types.
             unsafe { launch.run() }?;
-            case.compare(&expected).map(|()| launch)
+            case.compare(expected).map(|()| launch)
         };
-        let launches = self.modules.iter().map(|(variant, module)| {
-            verify(module).with_context(|| format!("the {variant} variant of `{name}` failed"))
-        });
-        launches.collect()
+        run().with_context(|| format!("the {variant} variant of `{name}` failed"))
     }
 
     fn row(
@@ -101,7 +152,7 @@ impl Bundle {
     ) -> Result<Row> {
         let case = self.case(recipe, bytes)?;
         let launches = self.verified(kernel, &case, SAMPLED_WORDS)?;
-        // SAFETY: as in `verified`.
+        // SAFETY: as in `verify`.
         let spreads = rounds.time(&launches, |launch, repeats| unsafe { launch.time(repeats) })?;
         let seconds = self.modules.keys().copied().zip(spreads).collect();
         Ok(Row { kernel, bytes_moved: case.bytes_moved, seconds })

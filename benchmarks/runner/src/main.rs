@@ -8,7 +8,8 @@ use passmode_launch::Device;
 
 /// Checks the results of the bundle's kernels, and on a GPU times them.
 ///
-/// It uses the first NVIDIA GPU, or else the CPU. PASSMODE_DEVICE=cuda insists on a GPU.
+/// It uses the first NVIDIA GPU, or else the CPU. PASSMODE_DEVICE=cuda insists on a GPU, and
+/// PASSMODE_DEVICE=sim checks every variant's PTX on the simulator.
 #[derive(Parser)]
 struct Args {
     /// The bundle's folder [default: this program's]

@@ -35,6 +35,11 @@ impl Variant {
         let extension = if target == Target::Host { "so" } else { "cubin" };
         self.manifest(bundle, target).with_extension(extension)
     }
+
+    /// What its cubin is made of, and the simulator runs.
+    pub fn ptx(self, bundle: &Path) -> PathBuf {
+        self.manifest(bundle, Target::Nvptx64).with_extension("ptx")
+    }
 }
 
 impl fmt::Display for Variant {

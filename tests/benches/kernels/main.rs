@@ -7,7 +7,8 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
-use passmode_bench::{Variant, geometric_mean};
+use passmode_bench::{Bundle, Variant, geometric_mean};
+use passmode_launch::{Device, sim};
 use passmode_tests::kernels::{self, CPU, Counts, Row, cuda_tool};
 use passmode_tests::{cuda, repository, succeeds};
 use serde_json::json;
@@ -34,6 +35,12 @@ fn main() -> ExitCode {
     fs::write(folder.join("counts.svg"), chart::svg(&rows)).unwrap();
     println!("Counts, not times: the machine code for {CPU} from ptxas {ptxas}\n");
     println!("{}\n{}", table::details(&rows), table::summary(&rows));
+
+    // SAFETY: the bundle was just built.
+    let simulated = unsafe { Bundle::load(&Device::simulator(sim::Options::default()), &bundle) };
+    let executed = simulated.and_then(|bundle| bundle.count()).unwrap();
+    println!("Counts, not times: the PTX that runs, on the simulator\n");
+    println!("{}", table::executed(&executed));
 
     let met = meets_targets(&rows);
     println!("\nThe counts, their chart and the bundle are in {}", folder.display());

@@ -1,6 +1,9 @@
 //! The counts as Markdown tables that also read well in a terminal.
 
-use passmode_bench::Variant;
+use std::collections::BTreeMap;
+
+use passmode_bench::{Variant, geometric_mean};
+use passmode_launch::sim::Counters;
 use passmode_tests::kernels::{Accesses, Counts, Row};
 
 use crate::instructions_against_nvcc;
@@ -31,15 +34,34 @@ pub fn details(rows: &[Row]) -> String {
 
 /// Each variant's global memory instructions and all its instructions.
 pub fn summary(rows: &[Row]) -> String {
-    let line = |first: &str, cell: &dyn Fn(Variant) -> String| {
-        [first.to_string()].into_iter().chain(Variant::ALL.map(cell)).collect()
-    };
     let both = |it: &Counts| format!("{} / {}", it.global_memory(), it.instructions);
     let mut lines = vec![line("global memory / all", &|variant| variant.to_string())];
     lines.extend(rows.iter().map(|row| line(&row.kernel, &|variant| both(&row.counts[&variant]))));
     let mean = |variant| format!("{:.2}×", instructions_against_nvcc(rows, variant));
     lines.push(line("all, geometric mean", &mean));
     markdown(lines)
+}
+
+/// The sectors of global memory that each variant has touched, and the instructions of its warps.
+pub fn executed(rows: &[(&str, BTreeMap<Variant, Counters>)]) -> String {
+    let both = |it: &Counters| format!("{} / {}", it.global_sectors(), it.warp_instructions());
+    let mut lines = vec![line("sectors / warp instructions", &|variant| variant.to_string())];
+    for (kernel, counters) in rows {
+        lines.push(line(kernel, &|variant| both(&counters[&variant])));
+    }
+    let mean = |variant, count: fn(&Counters) -> u64| {
+        let of = |row: &BTreeMap<_, _>, variant| count(&row[&variant]) as f64;
+        geometric_mean(rows.iter().map(|(_, row)| of(row, variant) / of(row, Variant::Nvcc)))
+    };
+    lines.push(line("geometric mean", &|variant| {
+        let sectors = mean(variant, Counters::global_sectors);
+        format!("{sectors:.2}× / {:.2}×", mean(variant, Counters::warp_instructions))
+    }));
+    markdown(lines)
+}
+
+fn line(first: &str, cell: &dyn Fn(Variant) -> String) -> Vec<String> {
+    [first.to_string()].into_iter().chain(Variant::ALL.map(cell)).collect()
 }
 
 fn widths(accesses: &Accesses) -> String {

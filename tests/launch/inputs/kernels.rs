@@ -208,7 +208,6 @@ pub fn indices(out: &mut [[u32; 12]]) {
         [t.x, t.y, t.z, b.x, b.y, b.z, block.x, block.y, block.z, grid.x, grid.y, grid.z];
 }
 
-/// The mock driver reports a fault for a kernel of this name.
 #[kernel]
 pub fn fault(out: &mut [u32], index: usize) {
     out[index] = 1;

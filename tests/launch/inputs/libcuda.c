@@ -1,10 +1,8 @@
 // A stand-in for NVIDIA's driver, compiled against its header. It refuses the calls that the header
-// rules out, takes each parameter's size from the PTX, and runs the kernel's `host` build (named by
-// MOCK_TWIN) one thread after the other. So it cannot run a kernel whose threads meet.
+// rules out, and hands the rest to the simulator, which `mock_gpu.rs` attaches.
 
 #include <cuda.h>
-#include <dlfcn.h>
-#include <stdint.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,19 +14,36 @@
 #define REQUIRE(condition, error) if (!(condition)) return CUDA_ERROR_##error
 #define IN_CONTEXT REQUIRE(current && retained, INVALID_CONTEXT)
 
-enum { MEMORY = 1 << 26, SHARED = 100 << 10, STATIC_SHARED = 1024, THREADS = 512, MOST = 256 };
+enum { MEMORY = 1 << 26, SHARED = 100 << 10, PROMISED_ALIGN = 256 };
+
+// The same as in `mock_gpu.rs`.
+struct Gpu {
+    CUdeviceptr (*allocate)(size_t size);
+    bool (*free)(CUdeviceptr address);
+    bool (*write)(CUdeviceptr to, const void *from, size_t size);
+    bool (*read)(void *to, CUdeviceptr from, size_t size);
+    bool (*copy)(CUdeviceptr to, CUdeviceptr from, size_t size);
+    void *(*load)(const char *ptx, char *log, size_t log_size);
+    void (*unload)(void *code);
+    bool (*find)(const void *code, const char *name, int *static_shared);
+    bool (*launch)(const void *code, const char *name, const unsigned *blocks,
+                   const unsigned *threads, unsigned shared, void **params);
+};
+
+static const struct Gpu *_Atomic gpu;
+
+void mock_attach(const struct Gpu *attached) { gpu = attached; }
 
 struct CUfunc_st {
-    void (*twin)(const void *arguments, const void *thread);
-    int count, sizes[MOST], offsets[MOST], shared, faults;
+    const void *code;
+    char *name;
+    int threads, static_shared, dynamic_shared;
     struct CUfunc_st *next;
 };
-struct CUmod_st { char *text; struct CUfunc_st *functions; };
+struct CUmod_st { void *code; struct CUfunc_st *functions; };
 struct CUevent_st { long launches, recorded; };
-struct Allocation { CUdeviceptr start; size_t size; struct Allocation *next; };
 
 // Each test has its own thread, and so its own GPU.
-static _Thread_local struct Allocation *allocations;
 static _Thread_local int initialized, retained, faulted;
 static _Thread_local long launches, finished;
 static _Thread_local CUcontext current;
@@ -95,48 +110,35 @@ CUresult cuMemAlloc(CUdeviceptr *address, size_t size) {
     IN_CONTEXT;
     REQUIRE(size > 0, INVALID_VALUE);
     REQUIRE(size <= MEMORY, OUT_OF_MEMORY);
-    struct Allocation *new = malloc(sizeof *new);
-    *new = (struct Allocation){(CUdeviceptr)memset(malloc(size), 0xa5, size), size, allocations};
-    allocations = new, *address = new->start, live++;
+    // The simulator's own addresses are aligned better than a driver's need be.
+    *address = gpu->allocate(PROMISED_ALIGN + size) + PROMISED_ALIGN, live++;
     return 0;
 }
 
 CUresult cuMemFree(CUdeviceptr address) {
     IN_CONTEXT;
-    for (struct Allocation **link = &allocations, *it; (it = *link); link = &it->next) {
-        if (it->start == address) {
-            *link = it->next, live--;
-            free((void *)address), free(it);
-            return 0;
-        }
-    }
-    return CUDA_ERROR_INVALID_VALUE;
-}
-
-static int allocated(CUdeviceptr address, size_t size) {
-    for (struct Allocation *it = allocations; it; it = it->next)
-        if (it->start <= address && address + size <= it->start + it->size) return 1;
-    return 0;
-}
-
-static CUresult copy(void *to, const void *from, size_t size, int valid) {
-    IN_CONTEXT;
-    REQUIRE(valid, INVALID_VALUE);
-    memcpy(to, from, size);
+    REQUIRE(gpu->free(address - PROMISED_ALIGN), INVALID_VALUE);
+    live--;
     return 0;
 }
 
 CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t size) {
-    return copy((void *)to, from, size, allocated(to, size));
+    IN_CONTEXT;
+    REQUIRE(gpu->write(to, from, size), INVALID_VALUE);
+    return 0;
 }
 
 CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t size) {
-    return copy(to, (void *)from, size, allocated(from, size));
+    IN_CONTEXT;
+    REQUIRE(gpu->read(to, from, size), INVALID_VALUE);
+    return 0;
 }
 
 CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t size) {
+    IN_CONTEXT;
+    REQUIRE(gpu->copy(to, from, size), INVALID_VALUE);
     launches++;
-    return copy((void *)to, (void *)from, size, allocated(to, size) && allocated(from, size));
+    return 0;
 }
 
 CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
@@ -148,57 +150,52 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER) log = values[i];
         if (options[i] == CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES) log_size = (size_t)values[i];
     }
-    if (strncmp(image, "//", 2) || !strstr(image, ".version")) {
-        snprintf(log, log_size, "line 1: missing .version");
-        return CUDA_ERROR_INVALID_PTX;
-    }
+    // The simulator would take a byte order mark.
+    REQUIRE(*(const unsigned char *)image < 0x80, INVALID_IMAGE);
+    void *code = gpu->load(image, log, log_size);
+    REQUIRE(code, INVALID_PTX);
     *module = calloc(1, sizeof **module);
-    (*module)->text = strdup(image), live++;
+    (*module)->code = code, live++;
     return 0;
 }
 
 CUresult cuModuleUnload(CUmodule module) {
     IN_CONTEXT;
-    for (CUfunction it = module->functions, next; it; it = next) next = it->next, free(it);
-    free(module->text), free(module), live--;
+    for (CUfunction it = module->functions, next; it; it = next)
+        next = it->next, free(it->name), free(it);
+    gpu->unload(module->code), free(module), live--;
     return 0;
 }
 
 CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
     IN_CONTEXT;
-    char text[256];
-    snprintf(text, sizeof text, ".entry %s(", name);
-    const char *at = strstr(module->text, text);
-    REQUIRE(at, NOT_FOUND);
-    CUfunction new = calloc(1, sizeof *new);
-    new->next = module->functions, module->functions = *function = new;
-    new->shared = (48 << 10) - STATIC_SHARED, new->faults = !strcmp(name, "fault");
-    snprintf(text, sizeof text, "__passmode_kernel_%s", name);
-    new->twin = dlsym(dlopen(getenv("MOCK_TWIN"), RTLD_NOW), text);
-    const char *end = strchr(at, ')');
-    for (int offset = 0, size, align, bits; (at = strstr(at + 1, ".param ")) && at < end;) {
-        if (sscanf(at, ".param .align %d .b8 %*[^[][%d]", &align, &size) != 2) {
-            REQUIRE(sscanf(at, ".param .%*c%d", &bits) == 1, INVALID_PTX);
-            size = align = bits / 8;
-        }
-        offset = (offset + align - 1) / align * align;
-        new->offsets[new->count] = offset, new->sizes[new->count++] = size, offset += size;
-    }
+    int static_shared;
+    REQUIRE(gpu->find(module->code, name, &static_shared), NOT_FOUND);
+    *function = malloc(sizeof **function);
+    **function = (struct CUfunc_st){
+        .code = module->code,
+        .name = strdup(name),
+        .threads = getenv("MOCK_FEW_REGISTERS") ? 512 : 1024,
+        .static_shared = static_shared,
+        .dynamic_shared = (48 << 10) - static_shared,
+        .next = module->functions,
+    };
+    module->functions = *function;
     return 0;
 }
 
 CUresult cuFuncGetAttribute(int *value, CUfunction_attribute attribute, CUfunction function) {
     switch (attribute) {
-    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = THREADS; return 0;
-    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = STATIC_SHARED; return 0;
+    case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: *value = function->threads; return 0;
+    case CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: *value = function->static_shared; return 0;
     default: return CUDA_ERROR_INVALID_VALUE;
     }
 }
 
 CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
     REQUIRE(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, INVALID_VALUE);
-    REQUIRE(value + STATIC_SHARED <= SHARED, INVALID_VALUE);
-    function->shared = value;
+    REQUIRE(value + function->static_shared <= SHARED, INVALID_VALUE);
+    function->dynamic_shared = value;
     return 0;
 }
 
@@ -206,22 +203,12 @@ CUresult cuLaunchKernel(CUfunction function, unsigned gx, unsigned gy, unsigned 
                         unsigned by, unsigned bz, unsigned shared, CUstream stream, void **params,
                         void **extra) {
     IN_CONTEXT;
-    REQUIRE(!extra && shared <= function->shared, INVALID_VALUE);
-    REQUIRE(bx * by * bz <= THREADS, LAUNCH_OUT_OF_RESOURCES);
-    _Alignas(128) char arguments[1 << 15];
-    memset(arguments, 0xa5, sizeof arguments);
-    for (int i = 0; i < function->count; i++)
-        memcpy(arguments + function->offsets[i], params[i], function->sizes[i]);
-    for (unsigned b = 0; b < gx * gy * gz; b++) {
-        for (unsigned t = 0; t < bx * by * bz; t++) {
-            // `passmode_device::cpu::Thread`
-            struct { uint32_t indices[12]; void *shared, *meet; } thread = {
-                {t % bx, t / bx % by, t / bx / by, b % gx, b / gx % gy, b / gx / gy,
-                 bx, by, bz, gx, gy, gz}, arguments, abort};
-            function->twin(arguments, &thread);
-        }
-    }
-    launches++, faulted |= function->faults;
+    REQUIRE(!extra && shared <= function->dynamic_shared, INVALID_VALUE);
+    REQUIRE(bx * by * bz <= function->threads, LAUNCH_OUT_OF_RESOURCES);
+    unsigned blocks[] = {gx, gy, gz}, threads[] = {bx, by, bz};
+    // As on a GPU, a fault shows only when the program waits.
+    faulted |= !gpu->launch(function->code, function->name, blocks, threads, shared, params);
+    launches++;
     return 0;
 }
 

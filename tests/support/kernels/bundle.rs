@@ -28,26 +28,33 @@ fn build_ours(bundle: &Path, target: Target, flags: &[&str]) {
     }
 }
 
-/// Every variant's PTX, its manifest, and the cubin that the toolkit's `ptxas` makes of it.
-pub fn write_cubins(bundle: &Path, cuda: &Path) {
-    let (target, arch) = (Target::Nvptx64, format!("-arch={CPU}"));
-    let ptx_file = |variant: Variant| variant.module(bundle, target).with_extension("ptx");
-    build_ours(bundle, target, &["--cpu", CPU]);
+/// The PTX and the manifests of passmode's two variants.
+pub fn write_our_ptx(bundle: &Path, cpu: &str) {
+    build_ours(bundle, Target::Nvptx64, &["--cpu", cpu]);
+}
 
-    let scratch = tempfile::tempdir().unwrap();
-    let rustc = RustcNvptx::new(scratch.path()).ptx(&source("lib.rs"));
+/// Every variant's PTX and its manifest.
+pub fn write_ptx(bundle: &Path, cpu: &str, cuda: &Path) {
+    write_our_ptx(bundle, cpu);
+    let (target, scratch) = (Target::Nvptx64, tempfile::tempdir().unwrap());
+    let rustc = RustcNvptx::new(scratch.path(), cpu).ptx(&source("lib.rs"));
     // Rust never contracts `a * b + c`, and the twins say `fmaf` wherever it says `mul_add`.
-    let flags = [&arch, "-fmad=false", "-ptx", "-o", "-"];
+    let flags = ["-arch", cpu, "-fmad=false", "-ptx", "-o", "-"];
     let nvcc = succeeds(cuda_tool(cuda, "nvcc").args(flags).arg(source("twins.cu")));
     let ours = manifest(bundle, Variant::Passmode, target);
     for (variant, ptx) in [(Variant::Rustc, rustc), (Variant::Nvcc, nvcc)] {
         let derived = parameters::derive(&ours, &ptx);
         fs::write(variant.manifest(bundle, target), derived.to_json()).unwrap();
-        fs::write(ptx_file(variant), ptx).unwrap();
+        fs::write(variant.ptx(bundle), ptx).unwrap();
     }
+}
+
+/// The same, and the cubins that the toolkit's `ptxas` makes of them.
+pub fn write_cubins(bundle: &Path, cuda: &Path) {
+    write_ptx(bundle, CPU, cuda);
     for variant in Variant::ALL {
-        let (ptx, cubin) = (ptx_file(variant), variant.module(bundle, target));
-        succeeds(cuda_tool(cuda, "ptxas").arg(&arch).arg(ptx).arg("-o").arg(cubin));
+        let (ptx, cubin) = (variant.ptx(bundle), variant.module(bundle, Target::Nvptx64));
+        succeeds(cuda_tool(cuda, "ptxas").args(["-arch", CPU]).arg(ptx).arg("-o").arg(cubin));
     }
 }
 

@@ -17,6 +17,7 @@ pub struct RustcNvptx {
     /// Holds all the files that are written.
     folder: PathBuf,
     sysroot: PathBuf,
+    cpu: String,
 }
 
 fn backend_sysroot() -> PathBuf {
@@ -25,14 +26,15 @@ fn backend_sysroot() -> PathBuf {
 
 impl RustcNvptx {
     /// On the backend's `core`. That is only MIR, so rustc translates what a panic calls each time.
-    pub fn new(folder: &Path) -> RustcNvptx {
-        RustcNvptx { folder: folder.into(), sysroot: backend_sysroot() }.with_device_library()
+    pub fn new(folder: &Path, cpu: &str) -> RustcNvptx {
+        RustcNvptx { folder: folder.into(), sysroot: backend_sysroot(), cpu: cpu.into() }
+            .with_device_library()
     }
 
     /// On a `core` that rustc takes to be compiled already, as an installed one is. Building that
     /// takes a minute, and only compile times need it.
     pub fn with_installed_core(folder: &Path) -> RustcNvptx {
-        let this = RustcNvptx { folder: folder.into(), sysroot: folder.into() };
+        let this = RustcNvptx { folder: folder.into(), sysroot: folder.into(), cpu: CPU.into() };
         let (libraries, builtins) = (format!("lib/rustlib/{TRIPLE}/lib"), folder.join("stub.rs"));
         fs::write(&builtins, "#![feature(compiler_builtins)] #![compiler_builtins] #![no_std]")
             .unwrap();
@@ -48,7 +50,7 @@ impl RustcNvptx {
     fn for_nvptx(&self, source: &Path) -> Command {
         let mut rustc = rustc();
         rustc.arg(source).args(["--crate-type=lib", "--edition=2024", "-Copt-level=3"]);
-        rustc.args(["--target", TRIPLE, &format!("-Ctarget-cpu={CPU}")]);
+        rustc.args(["--target", TRIPLE, &format!("-Ctarget-cpu={}", self.cpu)]);
         rustc.arg("-L").arg(backend_sysroot().join("with-std"));
         rustc.arg("--sysroot").arg(&self.sysroot).current_dir(&self.folder);
         rustc
@@ -76,7 +78,7 @@ impl RustcNvptx {
             succeeds(llvm_tool(program).args(args).current_dir(&self.folder))
         };
         run("opt", &["-passes=default<O3>", "linked.ll", "-o", "optimized.bc"]);
-        run("llc", &[&format!("-mcpu={CPU}"), "optimized.bc", "-o", "-"])
+        run("llc", &[&format!("-mcpu={}", self.cpu), "optimized.bc", "-o", "-"])
     }
 }
 
