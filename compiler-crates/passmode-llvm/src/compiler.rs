@@ -1,13 +1,10 @@
 //! The order of everything that happens to a module.
 
-use llvm_sys::support::LLVMParseCommandLineOptions;
-
-use crate::ffi::{NO_NAME, c_string};
 use crate::guards::{Action, GUARDS, Guard};
 use crate::inner_references::{self, KernelPromises};
 use crate::ir::{Attribute, Module, Position};
 use crate::machine::{self, FileType, Machine, Target};
-use crate::{Result, intrinsics};
+use crate::{Result, intrinsics, options};
 
 pub const TARGET_FEATURES: &str = "target-features";
 
@@ -34,17 +31,19 @@ impl Compiler {
                 && !without_guards.iter().any(|it| it == guard.name)
         };
         let guards: Vec<_> = GUARDS.iter().filter(is_on).collect();
-        let mut options = Vec::new();
+        let mut ours = Vec::new();
         for action in guards.iter().flat_map(|guard| guard.actions) {
             match *action {
-                Action::Option(option) => options.push(option),
+                Action::Option(option) => ours.push(option),
                 Action::Features(features) => target.features.push(features.into()),
                 _ => {}
             }
         }
         let machine = Machine::new(&target)?;
-        options.retain(|ours| user_options.iter().all(|it| option_name(it) != option_name(ours)));
-        set_options(&options);
+        ours.retain(|option| {
+            user_options.iter().all(|it| options::name(it) != options::name(option))
+        });
+        options::set(&ours);
         Ok(Compiler { target, machine, guards })
     }
 
@@ -99,7 +98,8 @@ impl Compiler {
         }
     }
 
-    /// Generates code for a module that [`Compiler::optimize`] has finished, and leaves it as it is.
+    /// Generates code for a module that [`Compiler::optimize`] has finished. The code generator
+    /// changes it, so a second output needs a [`Module::duplicate`].
     pub fn emit(&self, module: &mut Module, file_type: FileType) -> Result<Vec<u8>> {
         let mut code = self.machine.emit(module, file_type)?;
         for action in self.actions() {
@@ -109,19 +109,4 @@ impl Compiler {
         }
         Ok(code)
     }
-}
-
-fn option_name(option: &str) -> &str {
-    let option = option.trim_start_matches('-');
-    option.split_once('=').map_or(option, |(name, _)| name)
-}
-
-fn set_options(options: &[&str]) {
-    if options.is_empty() {
-        return;
-    }
-    let words: Vec<_> = ["passmode"].iter().chain(options).map(|word| c_string(word)).collect();
-    let pointers: Vec<_> = words.iter().map(|word| word.as_ptr()).collect();
-    // SAFETY: The list has so many C strings, which outlive the call.
-    unsafe { LLVMParseCommandLineOptions(pointers.len() as i32, pointers.as_ptr(), NO_NAME) }
 }

@@ -62,7 +62,9 @@ impl Job {
         if self.wanted.optimized_ir {
             products.optimized_ir = module.to_string();
         }
-        if self.wanted.assembly {
+        if self.wanted.assembly && self.wanted.object {
+            products.assembly = compiler.emit(&mut module.duplicate()?, FileType::Assembly)?;
+        } else if self.wanted.assembly {
             products.assembly = compiler.emit(&mut module, FileType::Assembly)?;
         }
         if self.wanted.object {

@@ -18,6 +18,7 @@ pub mod ir;
 mod isolation;
 mod job;
 mod machine;
+mod options;
 
 pub use crate::compiler::Compiler;
 pub use crate::error::{Error, Problem, Result};

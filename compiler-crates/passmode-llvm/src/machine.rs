@@ -3,7 +3,6 @@
 use std::ffi::CStr;
 use std::{fmt, ptr};
 
-use llvm_sys::core::{LLVMCloneModule, LLVMDisposeModule};
 use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMGetErrorMessage};
 use llvm_sys::target_machine::*;
 use llvm_sys::transforms::pass_builder::*;
@@ -126,25 +125,24 @@ impl Machine {
         module.take_errors()
     }
 
-    /// Generates code for a valid module, which stays as it is.
+    /// Generates code for a valid module, which is of no further use afterwards.
     pub fn emit(&self, module: &mut Module, file_type: FileType) -> Result<Vec<u8>> {
         let file_type = match file_type {
             FileType::Assembly => LLVMCodeGenFileType::LLVMAssemblyFile,
             FileType::Object => LLVMCodeGenFileType::LLVMObjectFile,
         };
         let (mut message, mut buffer) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: The module and the machine are live, and no handle exists. The code generator
-        // changes its input, so it gets a copy. The buffer and the message are new.
+        // SAFETY: The module and the machine are live, and no handle exists. The buffer and the
+        // message are new.
         let (failed, buffer, message) = unsafe {
-            let copy = LLVMCloneModule(module.raw);
+            let (machine, module) = (self.0, module.raw);
             let failed = LLVMTargetMachineEmitToMemoryBuffer(
-                self.0,
-                copy,
+                machine,
+                module,
                 file_type,
                 &mut message,
                 &mut buffer,
             );
-            LLVMDisposeModule(copy);
             (failed != 0, Buffer::own(buffer), ffi::take_message(message))
         };
         if failed {

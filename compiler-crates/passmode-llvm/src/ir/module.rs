@@ -1,9 +1,11 @@
 use std::cell::RefCell;
 use std::ffi::{CStr, c_void};
+use std::sync::Once;
 use std::{fmt, ptr};
 
 use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
+use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
@@ -11,7 +13,7 @@ use llvm_sys::prelude::*;
 
 use super::{Function, Global, Value};
 use crate::ffi::{self, Buffer};
-use crate::{Error, Result};
+use crate::{Error, Result, options};
 
 /// A module, in a context of its own.
 pub struct Module {
@@ -86,6 +88,16 @@ impl Module {
         // SAFETY: Both are of one context, no handle exists, and `other` is not used again.
         unsafe { LLVMLinkModules2(self.raw, other) };
         self.take_errors()
+    }
+
+    /// A copy in a context of its own, which compiles to the same code.
+    ///
+    /// `LLVMCloneModule` would reorder each value's uses, and the code generator follows that order.
+    pub fn duplicate(&self) -> Result<Module> {
+        static KEEP_ORDER: Once = Once::new();
+        KEEP_ORDER.call_once(|| options::set(&["-preserve-bc-uselistorder"]));
+        // SAFETY: The module is live, and the buffer is new.
+        Module::parse(unsafe { Buffer::own(LLVMWriteBitcodeToMemoryBuffer(self.raw)) }.bytes())
     }
 
     pub fn verify(&self) -> Result<()> {
