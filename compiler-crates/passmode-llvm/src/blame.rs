@@ -79,7 +79,7 @@ fn unsupported_intrinsics(job: &Arc<Job>) -> Vec<Problem> {
         for intrinsic in intrinsics::declared(&module) {
             let (name, cpu) = (intrinsic.name(), &shared.target.cpu);
             for call in intrinsic.calls() {
-                let probe = intrinsics::probe(call, intrinsic);
+                let probe = intrinsics::probe(call, &name);
                 if seen.insert(probe.clone()) {
                     let message = format!("the intrinsic `{name}` cannot be compiled for {cpu}");
                     probes.push((probe, intrinsics::problem_at(call, message)));

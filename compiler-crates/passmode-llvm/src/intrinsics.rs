@@ -1,6 +1,6 @@
 //! Intrinsics that a program declares, and that cannot be compiled.
 
-use crate::ir::{Function, Instruction, Module, ValueKind};
+use crate::ir::{Function, Instruction, Module, Type, TypeKind, Value, ValueKind};
 use crate::{Arch, Error, Problem, Result, Target};
 
 /// The second word in the name of an intrinsic that belongs to one kind of processor.
@@ -29,14 +29,33 @@ pub fn declared(module: &Module) -> Vec<Function<'_>> {
     module.functions().into_iter().filter(|it| it.name().starts_with("llvm.")).collect()
 }
 
-/// Whether LLVM reads this line, `declare …`, as the intrinsic called `name`. It renames those of
-/// its earlier versions, and corrects the types in a name.
-pub fn is_declaration_of(declaration: &str, name: &str) -> bool {
-    Module::parse(declaration).is_ok_and(|module| module.function(name).is_some())
+/// The names of the intrinsics that a call of this one becomes, given its `declare` line. LLVM
+/// translates those of its earlier versions, and corrects the types in a name.
+///
+/// # Errors
+///
+/// Says that LLVM has no such intrinsic, or has it with another signature.
+pub fn resolve_intrinsic(name: &str, declaration: &str) -> std::result::Result<Vec<String>, String> {
+    let unknown = || format!("LLVM has no intrinsic named `{name}`");
+    // Under an ordinary name, LLVM takes the declaration as it is.
+    let plain = Module::parse(declaration.replacen("llvm.", "plain.", 1)).map_err(|_| unknown())?;
+    let function = *plain.functions().first().ok_or_else(unknown)?;
+    let TypeKind::Function { result, .. } = function.signature().kind() else { unreachable!() };
+    match Module::parse(caller(name, result, &function.parameters(), "")) {
+        Ok(module) => Ok(declared(&module).iter().map(|it| it.name()).collect()),
+        Err(_) if !Module::has_intrinsic(name) => Err(unknown()),
+        Err(_) => {
+            let declared = function.signature();
+            let rest = match plain.intrinsic_signature(name) {
+                Some(expected) => format!("but LLVM defines it as `{expected}`"),
+                None => "which is not a form that LLVM defines".into(),
+            };
+            Err(format!("the intrinsic `{name}` is declared as `{declared}`, {rest}"))
+        }
+    }
 }
 
-/// Refuses calls of intrinsics that LLVM does not have, or has for another target. The code
-/// generator would crash on some, and leave others as calls of functions that do not exist.
+/// Refuses calls of another target's intrinsics, on some of which the code generator would crash.
 pub fn check(module: &Module, target: &Target) -> Result<()> {
     let foreign: &[_] = match target.arch {
         Arch::Nvptx => &[AMDGPU, OTHERS],
@@ -47,14 +66,10 @@ pub fn check(module: &Module, target: &Target) -> Result<()> {
     for function in declared(module) {
         let name = function.name();
         let family = name.split('.').nth(1).unwrap_or_default();
-        let message = if function.intrinsic().is_none() {
-            format!("LLVM has no intrinsic named `{name}`")
-        } else if foreign.iter().any(|families| families.contains(&family)) {
-            format!("`{name}` is an intrinsic of another target than {}", target.triple)
-        } else {
-            continue;
-        };
-        if let Some(call) = function.calls().first() {
+        if foreign.iter().any(|families| families.contains(&family))
+            && let Some(call) = function.calls().first()
+        {
+            let message = format!("`{name}` is an intrinsic of another target than {}", target.triple);
             problems.push(problem_at(*call, message));
         }
     }
@@ -66,30 +81,33 @@ pub fn problem_at(call: Instruction<'_>, message: String) -> Problem {
     Problem { message, detail: None, function, intrinsic }
 }
 
-/// A module that does nothing but this call, with the numbers that it has as arguments.
-pub fn probe(call: Instruction<'_>, intrinsic: Function<'_>) -> String {
-    let (mut parameters, mut arguments) = (Vec::new(), Vec::new());
-    for (index, argument) in call.arguments().into_iter().enumerate() {
+/// A module that does nothing but this call.
+pub fn probe(call: Instruction<'_>, name: &str) -> String {
+    let (layout, triple) = (call.module().data_layout(), call.module().triple());
+    let features = call.function().string_attribute("target-features").unwrap_or_default();
+    let attributes = format!(r#""target-features"="{features}""#);
+    let caller = caller(name, call.ty(), &call.arguments(), &attributes);
+    format!("target datalayout = \"{layout}\" target triple = \"{triple}\" {caller}")
+}
+
+/// A function that returns what the intrinsic makes of its parameters. Numbers among `arguments`
+/// stay numbers, since some intrinsics take nothing else.
+fn caller(name: &str, result: Type<'_>, arguments: &[Value<'_>], attributes: &str) -> String {
+    let (mut parameters, mut operands) = (Vec::new(), Vec::new());
+    for (index, argument) in arguments.iter().enumerate() {
         if let ValueKind::Int | ValueKind::Float = argument.kind() {
-            arguments.push(argument.to_string());
+            operands.push(argument.to_string());
         } else {
-            parameters.push(format!("{} %p{index}", argument.ty()));
-            arguments.extend(parameters.last().cloned());
+            let parameter = format!("{} %p{index}", argument.ty());
+            operands.push(parameter.clone());
+            parameters.push(parameter);
         }
     }
-    let (module, ty, name) = (call.module(), call.ty(), intrinsic.name());
-    let (parameters, arguments) = (parameters.join(", "), arguments.join(", "));
-    let features = call.function().string_attribute("target-features").unwrap_or_default();
-    let (bind, result) =
-        if ty == module.void_type() { ("", "") } else { ("%result = ", "%result") };
-    format!(
-        r#"target datalayout = "{}"
-        target triple = "{}"
-        define {ty} @probe({parameters}) "target-features"="{features}" {{
-            {bind}call {ty} @"{name}"({arguments})
-            ret {ty} {result}
-        }}"#,
-        module.data_layout(),
-        module.triple(),
-    )
+    let name: String = name.bytes().map(|byte| format!("\\{byte:02X}")).collect();
+    let call = format!("call {result} @\"{name}\"({})", operands.join(", "));
+    let body = match result.kind() {
+        TypeKind::Void => format!("{call} ret void"),
+        _ => format!("%result = {call} ret {result} %result"),
+    };
+    format!("define {result} @probe({}) {attributes} {{ {body} }}", parameters.join(", "))
 }

@@ -22,7 +22,7 @@ mod options;
 
 pub use crate::compiler::Compiler;
 pub use crate::error::{Error, Problem, Result};
-pub use crate::intrinsics::is_declaration_of;
+pub use crate::intrinsics::resolve_intrinsic;
 pub use crate::job::{Job, Products, Wanted};
 pub use crate::machine::{Arch, FileType, OptLevel, Target};
 

@@ -8,15 +8,39 @@ use crate::ffi;
 subclass!(Function);
 handle!(Block, LLVMBasicBlockRef);
 
+/// 0 if there is no such intrinsic.
+fn intrinsic_id(name: &str) -> u32 {
+    if !name.starts_with("llvm.") {
+        return 0;
+    }
+    // SAFETY: The pointer and the length are those of one string, with the prefix that LLVM expects.
+    unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) }
+}
+
 impl Module {
+    pub fn has_intrinsic(name: &str) -> bool {
+        intrinsic_id(name) != 0
+    }
+
+    /// The type of an intrinsic that is not overloaded.
+    pub fn intrinsic_signature(&self, name: &str) -> Option<Type<'_>> {
+        let id = intrinsic_id(name);
+        // SAFETY: The context is live, and the intrinsic exists and needs no types.
+        unsafe {
+            if id == 0 || LLVMIntrinsicIsOverloaded(id) != 0 {
+                return None;
+            }
+            Some(Type::new(self, LLVMIntrinsicGetType(self.context, id, std::ptr::null_mut(), 0)))
+        }
+    }
+
     /// Declares an intrinsic, given its name without types and the types that it is overloaded on:
     /// `intrinsic("llvm.fabs", &[float])`.
     pub fn intrinsic<'m>(&'m self, name: &str, overloads: &[Type<'m>]) -> Function<'m> {
-        let mut types = self.raw_types(overloads);
+        let (id, mut types) = (intrinsic_id(name), self.raw_types(overloads));
         // SAFETY: The module and the types are live, each pointer comes with its length, and the
         // intrinsic exists.
         let raw = unsafe {
-            let id = LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len());
             assert!(id != 0, "LLVM has no `{name}`");
             assert_eq!(LLVMIntrinsicIsOverloaded(id) != 0, !types.is_empty(), "{name}");
             LLVMGetIntrinsicDeclaration(self.raw, id, types.as_mut_ptr(), types.len())
