@@ -35,7 +35,10 @@ pub fn declared(module: &Module) -> Vec<Function<'_>> {
 /// # Errors
 ///
 /// Says that LLVM has no such intrinsic, or has it with another signature.
-pub fn resolve_intrinsic(name: &str, declaration: &str) -> std::result::Result<Vec<String>, String> {
+pub fn resolve_intrinsic(
+    name: &str,
+    declaration: &str,
+) -> std::result::Result<Vec<String>, String> {
     let unknown = || format!("LLVM has no intrinsic named `{name}`");
     // Under an ordinary name, LLVM takes the declaration as it is.
     let plain = Module::parse(declaration.replacen("llvm.", "plain.", 1)).map_err(|_| unknown())?;
@@ -69,7 +72,8 @@ pub fn check(module: &Module, target: &Target) -> Result<()> {
         if foreign.iter().any(|families| families.contains(&family))
             && let Some(call) = function.calls().first()
         {
-            let message = format!("`{name}` is an intrinsic of another target than {}", target.triple);
+            let message =
+                format!("`{name}` is an intrinsic of another target than {}", target.triple);
             problems.push(problem_at(*call, message));
         }
     }

@@ -3,7 +3,8 @@
 #![feature(rustc_private)]
 
 extern crate rustc_codegen_llvm;
-extern crate rustc_driver;
+// Not `rustc_driver`, the shared library: binding its symbols takes longer than compiling a kernel.
+extern crate rustc_driver_impl as rustc_driver;
 extern crate rustc_interface;
 extern crate rustc_middle;
 extern crate rustc_public;
@@ -25,6 +26,7 @@ use clap::Parser;
 use crate::cli::{Cli, Command};
 
 fn run() -> Result<ExitCode> {
+    rustc::ensure_started_by_path()?;
     if cargo::wrapper::is_wanted() {
         return cargo::wrapper::run();
     }

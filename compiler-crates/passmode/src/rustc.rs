@@ -1,7 +1,9 @@
 //! Starts the patched rustc on one file, and runs our code inside it.
 
-use std::fmt;
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use rustc_middle::ty::tls;
@@ -206,7 +208,18 @@ pub fn context() -> passmode_codegen::Context {
     passmode_codegen::Context { recursion_limit: tls::with(|tcx| tcx.recursion_limit().0) }
 }
 
-/// The folder of the toolchain that this program has loaded.
+/// rustc looks for the toolchain around the file that holds its code. For a program, the system's
+/// loader knows only the name that it was started by, so one found on `PATH` starts itself again.
+pub fn ensure_started_by_path() -> Result<()> {
+    let (program, mut args) = (env::current_exe()?, env::args_os());
+    if args.next().is_some_and(|name| fs::canonicalize(name).is_ok_and(|it| it == program)) {
+        return Ok(());
+    }
+    let error = Command::new(&program).args(args).exec();
+    Err(error).with_context(|| format!("cannot start {}", program.display()))
+}
+
+/// The folder of the toolchain that this program is part of.
 pub fn prefix() -> PathBuf {
     config::Sysroot::new(None).default
 }

@@ -26,7 +26,12 @@ pub fn assemble_sysroot(bootstrap: Bootstrap<'_>) -> Result<()> {
     for (name, entry) in &mut wanted {
         *entry = Entry::Link(machine.stage0.prefix.join(&host).join(name));
     }
-    for file in bootstrap.compiler_crates()? {
+    let mut crates = bootstrap.compiler_crates()?;
+    // `passmode` links the compiler's code statically, which other drivers get from the library.
+    let metadata = crates.iter().filter(|file| file.extension().is_some_and(|it| it == "rmeta"));
+    let archives: Vec<_> = metadata.map(|file| file.with_extension("rlib")).collect();
+    crates.extend(archives);
+    for file in crates {
         let name = file.file_name().context("bootstrap listed a folder")?;
         // cargo puts this folder on the library path of tests, and librustc_driver takes its own
         // real place for the sysroot: a second copy would find stage 0's standard library.

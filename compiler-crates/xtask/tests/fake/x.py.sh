@@ -14,6 +14,7 @@ rm -rf "$out/stage1"
 mkdir -p "$out/stage1/bin" "$out/stage1/lib" "$out/stage1-rustc/fake-host/release"
 cp "$FAKE/rustc" "$out/stage1/bin"
 cat compiler/*/lib.rs | tee "$out/stage1/lib/librustc_driver.so" > "$out/librustc_public.rmeta"
+cp "$out/librustc_public.rmeta" "$out/librustc_public.rlib"
 printf 't%s\0' "$out/librustc_public.rmeta" "$out/stage1/lib/librustc_driver.so" \
     > "$out/stage1-rustc/fake-host/release/.librustc-stamp"
 case "$*" in
