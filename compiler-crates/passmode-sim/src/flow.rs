@@ -10,7 +10,11 @@ use crate::value::{Provenance, Value};
 pub enum Flow {
     /// Each bit of the result depends on every bit of the operands.
     Whole,
-    /// The same within each of two packed elements of this width.
+    /// Unless the third operand has this value, which settles the result.
+    Overruled {
+        by: u64,
+    },
+    /// As `Whole`, within each of two packed elements of this width.
     Packed {
         width: u32,
     },
@@ -74,7 +78,8 @@ impl Computation {
             Flow::Copy => return Value { bits, ..a },
             Flow::Select if c.poison == 0 => return if c.bits != 0 { a } else { b },
             Flow::Select => a.poison | b.poison | (a.bits ^ b.bits),
-            Flow::Whole => u64::MAX,
+            Flow::Overruled { by } if c.poison == 0 && c.bits == by => 0,
+            Flow::Whole | Flow::Overruled { .. } => u64::MAX,
             Flow::Packed { width } => {
                 let low = low_bits(width);
                 (all_if(any & low) & low) | (all_if(any & !low) & !low)

@@ -1,6 +1,7 @@
 //! Loading: from a module's items to its variables in memory, its program and its kernels.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -150,6 +151,10 @@ impl<'a> Loader<'a, '_> {
         let allocation = allocation.ok_or(Error::OutOfMemory(size as usize))?;
         allocation.bytes.write_zeros();
         self.module.variables.insert(name.into(), (allocation.address, size as usize));
+        if space == Space::Constant {
+            let addresses = allocation.address..allocation.address + size;
+            Rc::make_mut(&mut self.symbols.constants).push(addresses);
+        }
         let address = allocation.address.wrapping_sub(space.window());
         self.symbols.define(name, Symbol::Variable { space, address, shared: None }, line)
     }

@@ -3,6 +3,7 @@
 use crate::Class;
 use crate::float::Rounding;
 use crate::flow::Flow;
+use crate::launch::WARP_SIZE;
 use crate::race::{Ordering, Scope};
 use crate::types::{Space, Type};
 
@@ -144,7 +145,8 @@ pub enum Strength {
 }
 
 pub struct Atomic {
-    pub destination: Register,
+    /// `red` has none. It does not count as a read, so no fence after it acquires through it.
+    pub destination: Option<Register>,
     pub operand: Source,
     pub update: Update,
 }
@@ -211,6 +213,16 @@ pub struct Barrier {
     pub aligned: bool,
     pub waits: bool,
     pub reduction: Option<(Reduction, Register, Source)>,
+}
+
+impl Barrier {
+    pub const PER_BLOCK: usize = 16;
+    pub const RULE: &str = "a barrier has a number below 16, and counts whole warps";
+
+    pub fn can_have(id: u64, count: Option<u64>) -> bool {
+        id < Barrier::PER_BLOCK as u64
+            && count.is_none_or(|threads| threads != 0 && threads.is_multiple_of(WARP_SIZE as u64))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

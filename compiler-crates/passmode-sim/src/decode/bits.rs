@@ -45,6 +45,9 @@ pub fn cnot(d: D) -> Result<Operation> {
 
 pub fn lop3(d: D) -> Result<Operation> {
     let ty = d.ty("b32")?;
+    if d.rest().last().is_some_and(|table| table.as_name().is_some()) {
+        return d.error("its truth table must be a constant");
+    }
     d.elementwise(ty, Flow::Bitwise { data: 3 }, |[a, b, c, table]| {
         let mut result = 0;
         for row in (0..8).filter(|row| table >> row & 1 == 1) {

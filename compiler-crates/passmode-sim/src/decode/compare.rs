@@ -85,7 +85,11 @@ impl Comparison {
 
     fn flow(self) -> Flow {
         if self.float.is_some() {
-            Flow::Whole
+            match self.connective {
+                Some(Connective::And) => Flow::Overruled { by: 0 },
+                Some(Connective::Or) => Flow::Overruled { by: 1 },
+                Some(Connective::Xor) | None => Flow::Whole,
+            }
         } else if FOR_ALL.iter().any(|&(_, outcomes)| outcomes == self.outcomes) {
             Flow::Equality
         } else {
@@ -142,7 +146,11 @@ pub fn setp(d: D) -> Result<Operation> {
 pub fn set(d: D) -> Result<Operation> {
     let result = d.ty("u16 u32 s16 s32 f32 f16 f16x2 bf16 bf16x2")?;
     let comparison @ Comparison { ty, .. } = Comparison::take(d)?;
-    if result.packed && result != ty || ty.packed && result.total_width() != 32 {
+    let is_short = result.format().is_none() && result.width == 16;
+    if (result.packed && result != ty)
+        || (ty.packed && result.total_width() != 32)
+        || (is_short && (ty.format().is_none() || ty.width != 16))
+    {
         return d.error("these types do not go together");
     }
     let (destination, sources) = ((d.destination(result)?, result.mask()), comparison.sources(d)?);
@@ -179,6 +187,6 @@ pub fn testp(d: D) -> Result<Operation> {
         ("normal", |format, a| format.decode(a).is_finite() && !format.is_subnormal(a)),
         ("subnormal", Format::is_subnormal),
     ])?;
-    let (ty, mode) = float::typed(d, "f32 f64")?;
-    d.compute(Type::PREDICATE, [ty], Flow::Whole, move |[a]| test(mode.format, a).into())
+    let (ty, format) = float::unflushed(d, "f32 f64")?;
+    d.compute(Type::PREDICATE, [ty], Flow::Whole, move |[a]| test(format, a).into())
 }

@@ -20,11 +20,12 @@ const TO_INTEGER: [(&str, Rounding); 4] = [
 pub fn cvt(d: D) -> Result<Operation> {
     let (to, from) = (d.ty(RESULTS)?, d.ty(SOURCES)?);
     // `.ftz` concerns only single precision.
-    let flushes = [to, from].iter().any(|ty| ty.format() == Some(Format::F32)) && d.flag("ftz");
-    let saturates = d.flag("sat");
+    let has = |format| [to, from].iter().any(|ty| ty.format() == Some(format));
+    let is_special = to.packed || to.format() == Some(Format::TF32);
+    let flushes = has(Format::F32) && !is_special && d.flag("ftz");
+    let saturates = !has(Format::BF16) && !is_special && !always_fits(to, from) && d.flag("sat");
     let mode = |format| Mode { flushes: flushes && format == Format::F32, ..Mode::plain(format) };
     let result = to.format().map(|format| Mode { saturates, ..mode(format) });
-    let is_special = to.packed || to.format() == Some(Format::TF32);
     if is_special && from.format() != Some(Format::F32) {
         return d.error("its source must be `.f32`");
     }
@@ -53,6 +54,13 @@ pub fn cvt(d: D) -> Result<Operation> {
     }
 }
 
+/// Whether both are integers, and `to` has every value of `from`.
+fn always_fits(to: Type, from: Type) -> bool {
+    let is_integer = to.format().is_none() && from.format().is_none();
+    let has_room = to.width >= from.width + u32::from(to.is_signed() && !from.is_signed());
+    is_integer && has_room && (to.is_signed() || !from.is_signed())
+}
+
 fn between_floats(
     d: D,
     (to, mut result): (Type, Mode),
@@ -69,14 +77,18 @@ fn between_floats(
     }
     let rounding = if format == Format::TF32 && d.flag("rna") {
         Rounding::NearestAway
-    } else if format.contains(source.format) || from.width == 16 {
+    } else if format.contains(source.format) && source.format != Format::BF16 {
+        Rounding::NearestEven
+    } else if from.width == 16 {
         d.choice(&Rounding::NAMES).unwrap_or(Rounding::NearestEven)
     } else {
         d.one_of(&Rounding::NAMES)?
     };
     let narrows_f32 = source.format == Format::F32 && format.width() < 32;
-    result.rectifies = narrows_f32 && d.flag("relu");
-    let stays_finite = narrows_f32 && d.flag("satfinite");
+    let is_directed = matches!(rounding, Rounding::Down | Rounding::Up);
+    let can_clamp = narrows_f32 && !(is_directed || source.flushes || result.saturates);
+    result.rectifies = can_clamp && d.flag("relu");
+    let stays_finite = can_clamp && d.flag("satfinite");
     let convert = move |a: u64| {
         let bits = result.output(format.encode(source.input(a), rounding));
         let is_infinite = bits & !format.sign_bit() == format.infinity();

@@ -116,8 +116,7 @@ impl<'a, 'm, 'd> Decoder<'a, 'm, 'd> {
     }
 
     pub fn error<T>(&self, problem: impl std::fmt::Display) -> Result<T> {
-        let name = [&[self.syntax.opcode], &self.syntax.modifiers[..]].concat().join(".");
-        Err(Error::at(self.line(), format!("`{name}`: {problem}")))
+        Err(Error::at(self.line(), format!("`{}`: {problem}", self.syntax.name())))
     }
 
     pub fn flag(&mut self, name: &str) -> bool {

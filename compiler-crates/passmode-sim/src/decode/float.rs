@@ -1,12 +1,12 @@
 //! Floating-point arithmetic.
 
 use super::D;
-use crate::Result;
 use crate::float::approximate::{off_by, worse_neighbour};
 use crate::float::{Format, Rounding};
 use crate::flow::Flow;
 use crate::program::Operation;
 use crate::types::Type;
+use crate::{Class, Result};
 
 const FLOATS: &str = "f32 f64 f16 f16x2 bf16 bf16x2";
 const ARITHMETIC: &str = "f32 f64 f16 f16x2 bf16 bf16x2 f32x2";
@@ -50,10 +50,15 @@ impl Mode {
     }
 }
 
-/// Takes the type, and `.ftz` where the type can have it.
-pub fn typed(d: D, allowed: &str) -> Result<(Type, Mode)> {
+/// Takes the type of an instruction that has no `.ftz`.
+pub fn unflushed(d: D, allowed: &str) -> Result<(Type, Format)> {
     let ty = d.arithmetic_type(allowed)?;
-    let format = ty.format().expect("only floats are allowed");
+    Ok((ty, ty.format().expect("only floats are allowed")))
+}
+
+/// Takes the type, and `.ftz` where the type can have it.
+fn typed(d: D, allowed: &str) -> Result<(Type, Mode)> {
+    let (ty, format) = unflushed(d, allowed)?;
     let flushes = matches!(format, Format::F32 | Format::F16) && d.flag("ftz");
     Ok((ty, Mode { flushes, ..Mode::plain(format) }))
 }
@@ -106,6 +111,15 @@ pub fn fma(d: D) -> Result<Operation> {
     mode.rectifies = ty.width == 16 && !mode.saturates && d.flag("relu");
     let rounding = d.one_of(roundings(ty))?;
     apply(d, (ty, mode), move |format, [a, b, c]| format.multiply_add(a, b, c, rounding))
+}
+
+pub fn mad(d: D) -> Result<Operation> {
+    let operation = fma(d)?;
+    if d.class == Class::Float16 {
+        d.error("its type must be one of: f32 f64")
+    } else {
+        Ok(operation)
+    }
 }
 
 pub fn div(d: D) -> Result<Operation> {
@@ -191,18 +205,24 @@ pub fn lg2(d: D) -> Result<Operation> {
 }
 
 pub fn ex2(d: D) -> Result<Operation> {
-    let (ty, mut mode) = approximate(d, WITHOUT_F64)?;
-    if mode.format == Format::BF16 {
-        d.require("ftz")?;
-        mode.flushes = true;
-    }
-    apply(d, (ty, mode), |format, [a]| worse_neighbour(format, a.exp2()))
+    d.require("approx")?;
+    let (ty, format) = unflushed(d, WITHOUT_F64)?;
+    let flushes = match format {
+        Format::BF16 => d.require("ftz").map(|()| true)?,
+        _ => format == Format::F32 && d.flag("ftz"),
+    };
+    apply(d, (ty, Mode { flushes, ..Mode::plain(format) }), |format, [a]| {
+        worse_neighbour(format, a.exp2())
+    })
 }
 
 pub fn tanh(d: D) -> Result<Operation> {
+    d.require("approx")?;
+    let (ty, format) = unflushed(d, WITHOUT_F64)?;
     // The ISA allows a relative error of 2^-11, and passes a subnormal on.
-    let typed = approximate(d, WITHOUT_F64)?;
-    apply(d, typed, |format, [a]| off_by(format, a.tanh(), a.tanh().abs() / f64::from(1 << 13)))
+    apply(d, (ty, Mode::plain(format)), |format, [a]| {
+        off_by(format, a.tanh(), a.tanh().abs() / f64::from(1 << 13))
+    })
 }
 
 pub fn abs(d: D) -> Result<Operation> {

@@ -137,6 +137,11 @@ pub fn st(d: D) -> Result<Operation> {
     }
     let (bytes, mut sources) = (count * ty.bytes(), Vec::new());
     let access = Access { address: address(d, space, bytes)?, ty, bytes, strength };
+    if let Address::Pointer { space: Space::Parameter, base, .. } = access.address
+        && base.as_constant().is_some()
+    {
+        return d.error("a kernel's parameters cannot be written");
+    }
     for element in elements(d, count)? {
         sources.push(d.source_in(element, ty, true)?);
     }
@@ -176,13 +181,13 @@ pub fn atom(d: D) -> Result<Operation> {
     let ordering = d.choice(&[RELAXED, ACQUIRE, RELEASE, ACQUIRE_RELEASE]);
     let ty = d.ty(types)?;
     let destination = d.destination(ty)?;
-    atomic(d, change, ordering, ty, destination)
+    atomic(d, change, ordering, ty, Some(destination))
 }
 
 pub fn red(d: D) -> Result<Operation> {
     let (change, types) = d.one_of(&CHANGES[..CHANGES.len() - 2])?;
     let (ordering, ty) = (d.choice(&[RELAXED, RELEASE]), d.ty(types)?);
-    atomic(d, change, ordering, ty, Register::SINK)
+    atomic(d, change, ordering, ty, None)
 }
 
 fn atomic(
@@ -190,7 +195,7 @@ fn atomic(
     change: Change,
     ordering: Option<Ordering>,
     ty: Type,
-    destination: Register,
+    destination: Option<Register>,
 ) -> Result<Operation> {
     if ty.format().is_some() && ty.width == 16 {
         d.require("noftz")?;

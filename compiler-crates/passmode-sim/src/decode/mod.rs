@@ -74,7 +74,7 @@ const OPCODES: &[(&str, Class, Decode)] = &[
     ("ldu", Memory, memory::ldu),
     ("lg2", Integer, float::lg2),
     ("lop3", Integer, bits::lop3),
-    ("mad", Integer, |d| d.by_type(integer::mad, float::fma)),
+    ("mad", Integer, |d| d.by_type(integer::mad, float::mad)),
     ("mad24", Integer, integer::mad24),
     ("madc", Integer, integer::madc),
     ("match", Warp, warp::match_),
@@ -171,7 +171,7 @@ fn instruction<'a>(
     scope: &mut Scope<'a, '_>,
 ) -> Result<Instruction> {
     let Ok(row) = OPCODES.binary_search_by_key(&syntax.opcode, |&(name, ..)| name) else {
-        let message = format!("the simulator lacks the instruction `{}`", syntax.opcode);
+        let message = format!("the simulator lacks the instruction `{}`", syntax.name());
         return Err(Error::at(syntax.line, message));
     };
     let (_, class, decode) = OPCODES[row];

@@ -92,11 +92,10 @@ pub fn cvta(d: D) -> Result<Operation> {
 }
 
 pub fn isspacep(d: D) -> Result<Operation> {
-    // Constants lie among global memory, so their addresses cannot be told from it.
-    let spaces = Space::NAMES.into_iter().filter(|&(_, space)| space != Space::Constant);
-    let wanted = d.one_of(&spaces.collect::<Vec<_>>())?;
+    let (wanted, constants) = (d.one_of(&Space::NAMES)?, d.scope.symbols.constants.clone());
     d.compute(Type::PREDICATE, [Type::B64], Flow::Whole, move |[address]| {
-        let (space, _) = Space::of_generic(address);
+        let is_constant = constants.iter().any(|constant| constant.contains(&address));
+        let space = if is_constant { Space::Constant } else { Space::of_generic(address).0 };
         // The parameters' window is within that of global memory.
         (space == wanted || (space, wanted) == (Space::Parameter, Space::Global)).into()
     })

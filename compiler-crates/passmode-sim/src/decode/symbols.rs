@@ -1,6 +1,8 @@
 //! The names that a whole module shares.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
@@ -26,6 +28,8 @@ pub struct Symbols<'a> {
     /// The static shared variables, with their alignments.
     pub shared: Vec<(Extent, u64)>,
     pub dynamic_shared: Extent,
+    /// The generic addresses of the constants, which lie among global memory.
+    pub constants: Rc<Vec<Range<u64>>>,
     /// The functions that an indirect call can reach.
     pub address_taken: BTreeSet<usize>,
 }
@@ -50,6 +54,7 @@ impl<'a> Symbols<'a> {
             by_name: FxHashMap::default(),
             shared: Vec::new(),
             dynamic_shared: Extent { address: DYNAMIC_SHARED, size: 0, offset: 0, name },
+            constants: Rc::default(),
             address_taken: BTreeSet::new(),
         }
     }

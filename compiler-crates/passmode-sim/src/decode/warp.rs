@@ -40,6 +40,10 @@ fn block_barrier(d: D, aligned: bool) -> Result<Operation> {
     if !waits || d.rest().len() > usize::from(reduces) {
         barrier.count = Some(d.source(Type::B32)?);
     }
+    let count = barrier.count.and_then(Source::as_constant);
+    if !Barrier::can_have(barrier.id.as_constant().unwrap_or(0), count) {
+        return d.error(Barrier::RULE);
+    }
     if let Some((reduction, destination)) = result {
         barrier.reduction = Some((reduction, destination, d.source(Type::PREDICATE)?));
     }

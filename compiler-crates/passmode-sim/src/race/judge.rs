@@ -30,13 +30,13 @@ pub struct Judge {
     futures: FxHashMap<Word, Future>,
     /// The first doubt that has not happened yet.
     next: usize,
-    events: u64,
+    pub events: u64,
     /// Whether the survey paused, so that nothing is known past the last doubt.
     pauses: bool,
 }
 
-/// The bytes in which `event` conflicts with the later `doubt`.
-fn conflicting_bytes(event: &Event, doubt: &Doubt) -> u8 {
+/// The bytes in which `event`, after `serial` others, conflicts with the later `doubt`.
+fn conflicting_bytes(event: &Event, serial: u64, doubt: &Doubt) -> u8 {
     let later = &doubt.event;
     let roles = [event.role, later.role];
     let are_atomic = match (event.scope, later.scope) {
@@ -49,10 +49,11 @@ fn conflicting_bytes(event: &Event, doubt: &Doubt) -> u8 {
         std::cmp::Ordering::Equal => event.bytes & later.bytes,
         std::cmp::Ordering::Greater => event.changed & later.bytes,
     };
+    let is_ordered =
+        || doubt.horizon.covers(event.actor, event.time) || doubt.horizon.has_seen(event, serial);
     let conflicts = bytes != 0
         && roles.contains(&Role::Write)
-        && (roles.contains(&Role::ReadOnly)
-            || !(are_atomic || doubt.horizon.covers(event.actor, event.time)));
+        && (roles.contains(&Role::ReadOnly) || !(are_atomic || is_ordered()));
     if conflicts { bytes } else { 0 }
 }
 
@@ -80,8 +81,8 @@ impl Judge {
         let Some(next) = self.doubts.get(self.next) else {
             return if self.pauses { Err(Paused) } else { Ok(None) };
         };
-        let mut found = None;
-        if next.serial == self.events {
+        let (serial, mut found) = (self.events, None);
+        if next.serial == serial {
             found = self.races[self.next];
             self.next += 1;
         }
@@ -107,7 +108,7 @@ impl Judge {
                     continue;
                 }
                 let doubt @ Doubt { event: later, .. } = &self.doubts[index];
-                let bytes = conflicting_bytes(&event, doubt);
+                let bytes = conflicting_bytes(&event, serial, doubt);
                 if bytes != 0 && later.role == Role::Read {
                     if merge(&mut self.races[index], event, bytes) == later.bytes {
                         continue;

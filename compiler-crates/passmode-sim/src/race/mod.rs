@@ -13,7 +13,7 @@ mod survey;
 
 pub use self::clock::Clock;
 pub use self::judge::{Conflict, Judge};
-pub use self::order::{BlockTime, Horizon, Releases, View};
+pub use self::order::{BlockTime, Horizon, Reading, Releases, View};
 pub use self::survey::Survey;
 use crate::program::Pc;
 
@@ -97,6 +97,15 @@ impl Detector {
             Detector::Off => Ok(None),
             Detector::Survey(survey) => survey.observe(event, horizon).map(|()| None),
             Detector::Judge(judge) => judge.observe(event),
+        }
+    }
+
+    /// How many it has observed.
+    pub fn events(&self) -> u64 {
+        match self {
+            Detector::Off => 0,
+            Detector::Survey(survey) => survey.events,
+            Detector::Judge(judge) => judge.events,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Actor, Clock, Ordering, Scope};
+use super::{Actor, Clock, Event, Ordering, Role, Scope};
 use crate::launch::WARP_SIZE;
 
 /// One logical time for all of a block's threads. It advances whenever one of them releases.
@@ -31,6 +31,16 @@ pub struct Horizon {
     /// The time of the last barrier of its whole block. Most kernels need no more than this.
     pub barrier: u32,
     pub clock: Clock,
+    /// Its last read that acquired.
+    reading: Option<Reading>,
+}
+
+/// A volatile or atomic read, which comes after the writes of that kind whose result it gets.
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub flag: u64,
+    /// How many events came before it.
+    pub serial: u64,
 }
 
 impl Horizon {
@@ -42,6 +52,14 @@ impl Horizon {
         actor == self.actor
             || self.covers_block(actor.block, time)
             || time <= self.clock.of_thread(actor)
+    }
+
+    /// Whether `event`, after `serial` others, is a write that it has acquired from. A release by
+    /// a fence does not cover that write, but the last block may still clear its counter plainly.
+    pub fn has_seen(&self, event: &Event, serial: u64) -> bool {
+        let address = event.word.address + u64::from(event.bytes.trailing_zeros());
+        (event.role == Role::Write && event.scope.is_some())
+            && self.reading.is_some_and(|read| read.flag == address && serial < read.serial)
     }
 }
 
@@ -80,6 +98,7 @@ pub struct View {
     released: Scoped<Option<Snapshot>>,
     /// What its relaxed reads have seen, for its next fence to acquire.
     observed: Scoped<Clock>,
+    reading: Option<Reading>,
 }
 
 impl Ordering {
@@ -94,12 +113,20 @@ impl Ordering {
 
 impl View {
     pub fn new(actor: Actor) -> View {
-        let horizon = Horizon { actor, barrier: 0, clock: Clock::default() };
-        View { horizon, released: Scoped::default(), observed: Scoped::default() }
+        let horizon = Horizon { actor, barrier: 0, clock: Clock::default(), reading: None };
+        View { horizon, released: Scoped::default(), observed: Scoped::default(), reading: None }
+    }
+
+    pub fn note(&mut self, reading: Reading, ordering: Ordering) {
+        self.reading = Some(reading);
+        if ordering.acquires() {
+            self.horizon.reading = self.reading;
+        }
     }
 
     pub fn fence(&mut self, ordering: Ordering, scope: Scope, time: &mut BlockTime) {
         if ordering.acquires() {
+            self.horizon.reading = self.reading;
             self.horizon.clock.join(&std::mem::take(&mut self.observed.block));
             if scope == Scope::Device {
                 self.horizon.clock.join(&std::mem::take(&mut self.observed.device));

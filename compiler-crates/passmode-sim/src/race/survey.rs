@@ -156,7 +156,7 @@ pub struct Survey {
     global: Pages,
     /// By block.
     shared: FxHashMap<u32, Pages>,
-    events: u64,
+    pub events: u64,
     pub doubts: Vec<Doubt>,
     most_doubts: usize,
 }

@@ -200,7 +200,8 @@ impl Executor<'_, '_> {
 
     /// The ISA leaves open which of a warp's writes to one address comes last.
     pub(super) fn in_seeded_order(&mut self, lanes: u32) -> impl Iterator<Item = usize> + use<> {
-        let later = if lanes.is_power_of_two() { 0 } else { (1 << self.grid.random.u32(..32)) - 1 };
+        let span = lanes.trailing_zeros()..u32::BITS - lanes.leading_zeros();
+        let later = if span.len() > 1 { (1 << self.grid.random.u32(span)) - 1 } else { 0 };
         Lanes(lanes & !later).chain(Lanes(lanes & later))
     }
 

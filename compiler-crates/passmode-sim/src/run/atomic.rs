@@ -8,7 +8,7 @@ use crate::Kind;
 use crate::flow::Flow;
 use crate::launch::WARP_SIZE;
 use crate::program::{Access, Atomic, Source, Strength, Update};
-use crate::race::{Ordering, Role, Scope};
+use crate::race::{Ordering, Reading, Role, Scope};
 use crate::types::Space;
 use crate::value::Value;
 
@@ -28,7 +28,9 @@ impl Executor<'_, '_> {
             self.require_writable(lane, &location)?;
             traffic.add(lane, location.pointer);
             let old = self.change(lane, &location, access, atomic)?;
-            self.thread(lane).write(atomic.destination, old);
+            if let Some(register) = atomic.destination {
+                self.thread(lane).write(register, old);
+            }
         }
         traffic.count_store(&mut self.grid.counters);
         Ok(())
@@ -80,7 +82,9 @@ impl Executor<'_, '_> {
 
         if let (true, Strength::Strong(ordering, scope)) = (self.grid.checks(), access.strength) {
             // What it acquires comes before its own write.
-            self.acquire(lane, pointer, ordering, scope);
+            if atomic.destination.is_some() {
+                self.acquire(lane, pointer, ordering, scope);
+            }
             let role = if new.is_some() { Role::Write } else { Role::Read };
             if let Some(conflict) =
                 self.observe(lane, location, size, role, access.strength, changed)?
@@ -146,6 +150,7 @@ impl Executor<'_, '_> {
         };
         let view = &mut self.block.threads[self.warp * WARP_SIZE + lane].view;
         releases.read(flag(pointer), view, ordering, scope);
+        view.note(Reading { flag: flag(pointer), serial: self.grid.detector.events() }, ordering);
     }
 
     pub(super) fn release(

@@ -7,7 +7,6 @@ use crate::program::{Barrier, Operation, Pc, Program, Reduction};
 use crate::race::Clock;
 use crate::value::Value;
 
-pub const BARRIERS: usize = 16;
 const WARPS: usize = MAX_BLOCK_THREADS as usize / WARP_SIZE;
 
 #[derive(Default)]
@@ -45,17 +44,16 @@ impl Executor<'_, '_> {
     fn arrive(&mut self, barrier: &Barrier, id: usize, lanes: u32) -> Outcome {
         let (leader, warp) = (first(lanes), self.warp);
         let count = match barrier.count {
-            Some(count) => Some(self.decisive(leader, count, "a barrier")? as usize),
+            Some(count) => Some(self.decisive(leader, count, "a barrier")?),
             None => None,
         };
-        if id >= BARRIERS || count.is_some_and(|it| it == 0 || !it.is_multiple_of(WARP_SIZE)) {
-            let detail = "a barrier has a number below 16, and counts whole warps";
-            return Err(self.finding(Kind::DivergentBarrier, leader, detail).into());
+        if !Barrier::can_have(id as u64, count) {
+            return Err(self.finding(Kind::DivergentBarrier, leader, Barrier::RULE).into());
         }
         if self.block.barriers.len() <= id {
             self.block.barriers.resize_with(id + 1, BarrierState::default);
         }
-        let warps = count.map(|threads| threads / WARP_SIZE);
+        let warps = count.map(|threads| threads as usize / WARP_SIZE);
         if self.grid.checks() {
             self.require_convergence(barrier, id, leader, warps.is_none())?;
             if warps.is_some() {

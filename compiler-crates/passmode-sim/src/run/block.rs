@@ -1,6 +1,6 @@
 //! The state of one block.
 
-use super::barrier::{BARRIERS, BarrierState};
+use super::barrier::BarrierState;
 use super::thread::Thread;
 use super::{Executor, Grid, Outcome};
 use crate::launch::WARP_SIZE;
@@ -64,7 +64,7 @@ impl Block {
             threads,
             warps: (0..count).step_by(WARP_SIZE).map(warp).collect(),
             shared: Bytes::unwritten(dynamic.offset + dynamic.size as usize),
-            barriers: Vec::with_capacity(BARRIERS),
+            barriers: Vec::new(),
             time: BlockTime::default(),
             releases: Releases::default(),
             instructions: 0,

@@ -2,13 +2,15 @@
 
 use super::{Executor, Lanes, Outcome, first};
 use crate::Kind;
-use crate::launch::WARP_SIZE;
+use crate::launch::{MAX_BLOCK_THREADS, WARP_SIZE};
 use crate::program::{Computation, Instruction, MAX_SOURCES, Operation, Pc, Register, Source};
 use crate::value::Value;
 
 /// A warp yields at a backward branch after this many looks at a flag, or this many such branches.
 const POLLS: u64 = 16;
 const LAPS: u64 = 1 << 16;
+/// One lap of a full block through a loop of 16 instructions.
+const BLOCK_LAP_INSTRUCTIONS: u64 = 16 * MAX_BLOCK_THREADS as u64;
 
 /// What becomes of the lanes that ran an instruction together.
 enum Then {
@@ -218,9 +220,12 @@ impl Executor<'_, '_> {
     /// Counts a backward branch of `lanes`, and tells whether they have yielded.
     fn lap(&mut self, lanes: u32) -> Outcome<bool> {
         self.check_instruction_limit(lanes)?;
+        // A loop on a plain load is no poll, and must yield well before it meets the limit.
+        let laps =
+            (self.grid.job.options.instruction_limit / BLOCK_LAP_INSTRUCTIONS).clamp(256, LAPS);
         let (warp, patience) = (&mut self.block.warps[self.warp], self.block.patience);
         warp.laps += 1;
-        let yields = warp.polls / POLLS >= patience || warp.laps / LAPS >= patience;
+        let yields = warp.polls / POLLS >= patience || warp.laps >= laps.saturating_mul(patience);
         if yields {
             (warp.laps, warp.polls) = (0, 0);
             warp.yielded |= lanes;

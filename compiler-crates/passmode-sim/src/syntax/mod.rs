@@ -107,6 +107,13 @@ pub enum Constant<'a> {
     },
 }
 
+impl Instruction<'_> {
+    /// Its opcode with its modifiers.
+    pub fn name(&self) -> String {
+        [&[self.opcode], &self.modifiers[..]].concat().join(".")
+    }
+}
+
 impl<'a> Constant<'a> {
     fn name(name: &'a str) -> Constant<'a> {
         Constant::Name { name, offset: 0, generic: false, byte: None }
