@@ -1,17 +1,19 @@
-//! The error of the math library that GPUs get, as docs/language.md states it. The IR that is made
-//! for NVPTX runs on the host, and the reference is the C library in quadruple precision.
+//! The error of the math library that GPUs get, as docs/language.md states it. Its PTX runs on the
+//! simulator, and the reference is the C library in quadruple precision.
 
 use std::fs;
 
 use fastrand::Rng;
 use libloading::{Library, Symbol};
 use libtest_mimic::Trial;
+use passmode_tests::gpu::Gpu;
 use passmode_tests::repository;
 
-use crate::compilers::{Profile, Source, transplant};
+use crate::compilers::{CPUS, Profile, Source};
 use crate::test;
 
 const SAMPLES: usize = 20_000;
+const THREADS: u32 = 160;
 const UNARY: [&str; 17] = [
     "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "exp", "exp2", "expm1",
     "log", "log2", "log10", "log1p", "cbrt",
@@ -46,16 +48,18 @@ const DOUBLE: Precision = Precision {
     from_bits: f64::from_bits,
 };
 
-/// An export that takes two `f64`, whatever `function` takes.
+/// A kernel that replaces the first of each pair of `f64` by the result, whatever `function` takes.
 fn wrapper(function: &str, Precision { name, suffix, .. }: Precision) -> String {
     let (second, y) = match BINARY.contains(&function) {
         true => (format!("y: {name}"), "y as _"),
         false => (String::new(), ""),
     };
     format!(
-        r#"#[unsafe(no_mangle)] extern "C" fn {function}_{name}(x: f64, y: f64) -> f64 {{
+        r#"#[kernel] pub unsafe fn {function}_{name}(pairs: *mut [f64; 2]) {{
             unsafe extern "C" {{ safe fn {function}{suffix}(x: {name}, {second}) -> {name}; }}
-            {function}{suffix}(x as _, {y}).into()
+            let pair = unsafe {{ &mut *pairs.add(global_idx().x) }};
+            let [x, y] = *pair;
+            pair[0] = {function}{suffix}(x as _, {y}).into();
         }}"#
     )
 }
@@ -73,34 +77,41 @@ fn error(found: f64, exact: f128, precision: Precision) -> f64 {
     if error.is_nan() { f64::INFINITY } else { error.abs() * 2f64.powi(precision.digits - 1) }
 }
 
-fn largest_error([ours, libm]: &[Library; 2], function: &str, precision: Precision) -> f64 {
-    let [own, reference] = [format!("{function}_{}", precision.name), format!("{function}f128")];
-    // SAFETY: the first is a `wrapper`.
-    let own: Symbol<extern "C" fn(f64, f64) -> f64> = unsafe { ours.get(own.as_bytes()) }.unwrap();
+fn largest_error(gpu: &mut Gpu, libm: &Library, function: &str, precision: Precision) -> f64 {
     // SAFETY: a C function of one float never looks at the register of a second.
     let reference: Symbol<extern "C" fn(f128, f128) -> f128> =
-        unsafe { libm.get(reference.as_bytes()) }.unwrap();
+        unsafe { libm.get(format!("{function}f128").as_bytes()) }.unwrap();
     let mut rng = Rng::with_seed(0);
-    let errors = (0..SAMPLES).map(|index| {
-        let [x, y] = [(); 2].map(|()| match index % 2 {
+    let pair = |index| {
+        [(); 2].map(|()| match index % 2 {
             0 => (precision.from_bits)(rng.u64(..)),
             _ => (precision.round)(rng.i64(..) as f64 / (1u64 << 60) as f64),
-        });
-        error(own(x, y), reference(x as f128, y as f128), precision)
-    });
-    errors.fold(0.0, f64::max)
+        })
+    };
+    let pairs: Vec<_> = (0..SAMPLES).map(pair).collect();
+    let bytes: Vec<_> = pairs.as_flattened().iter().flat_map(|x| x.to_le_bytes()).collect();
+    let (buffer, kernel) = (gpu.upload(&bytes), format!("{function}_{}", precision.name));
+    gpu.launch(&kernel, [SAMPLES as u32 / THREADS, THREADS], &[buffer], &[]).unwrap();
+    let results = gpu.download(buffer, bytes.len());
+    let mut largest = 0.0;
+    for ([x, y], result) in pairs.into_iter().zip(results.chunks(16)) {
+        let found = f64::from_le_bytes(*result.first_chunk().unwrap());
+        largest = error(found, reference(x as f128, y as f128), precision).max(largest);
+    }
+    largest
 }
 
 fn the_documented_errors_are_the_measured_ones() {
     let functions = || UNARY.into_iter().chain(BINARY);
     let wrappers = functions().flat_map(|it| [wrapper(it, SINGLE), wrapper(it, DOUBLE)]);
-    let text = format!("#![no_std] #![allow(unused)] {}", wrappers.collect::<String>());
-    let source = Source::new("accuracy", &text);
-    let ours = transplant(&source.compile("nvptx64", "asm", Profile::Optimized));
-    // SAFETY: loading these two runs no code that could harm the process.
-    let libraries = unsafe { [Library::new(ours), Library::new("libm.so.6")] }.map(Result::unwrap);
+    let wrappers: String = wrappers.collect();
+    let text = format!("#![no_std] #![allow(unused)] use passmode_device::*; {wrappers}");
+    let mut gpu = Gpu::open(&Source::new("accuracy", &text).ptx(CPUS[0], Profile::Optimized));
+    // SAFETY: loading it runs no code that could harm the process.
+    let libm = unsafe { Library::new("libm.so.6") }.unwrap();
     let rows = functions().map(|function| {
-        let [single, double] = [SINGLE, DOUBLE].map(|it| largest_error(&libraries, function, it));
+        let [single, double] =
+            [SINGLE, DOUBLE].map(|it| largest_error(&mut gpu, &libm, function, it));
         format!("| `{function}` | {single:.2} | {double:.2} |\n")
     });
     let table: String = rows.collect();

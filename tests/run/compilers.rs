@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-use passmode_tests::{cuda, llvm_tool, passmode, repository, rustc, succeeds};
+use passmode_tests::{cuda, passmode, repository, rustc, succeeds};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Profile {
@@ -25,6 +25,9 @@ impl Profile {
         }
     }
 }
+
+/// The GPUs for which PTX is made and run.
+pub const CPUS: [&str; 2] = ["sm_80", "sm_90"];
 
 pub fn suite_folder() -> PathBuf {
     repository().join("tests/run")
@@ -83,6 +86,14 @@ impl Source {
         ir
     }
 
+    /// Gives the path of the PTX, beside which the LLVM IR lies.
+    pub fn ptx(&self, cpu: &str, profile: Profile) -> PathBuf {
+        let ptx = self.0.with_file_name(format!("{cpu}-{profile:?}.ptx"));
+        let mut build = self.build("nvptx64", "llvm-ir,asm", &ptx, profile);
+        succeeds(build.arg(format!("-Ctarget-cpu={cpu}")));
+        ptx
+    }
+
     /// What rustc makes of it.
     pub fn oracle(&self, profile: Profile, flags: &[&str], extension: &str) -> PathBuf {
         let output = self.0.with_file_name(format!("rustc-{profile:?}.{extension}"));
@@ -99,39 +110,6 @@ pub fn link(objects: &[PathBuf]) -> PathBuf {
     let mut cc = Command::new("cc");
     succeeds(cc.args(objects).args(["-shared", "-Wl,--no-undefined", "-lm", "-o"]).arg(&library));
     library
-}
-
-/// What only NVPTX has, and what the host gets for it.
-const REWRITES: [(&str, &str); 3] = [
-    ("ptx_kernel ", ""),
-    ("\"l,~{memory}\"", "\"r,~{memory}\""),
-    ("@llvm.nvvm.isspacep.local(", "@sometimes("),
-];
-
-/// With one thread, an atomic access may take either of its paths, so it takes both by turns.
-const SOMETIMES: &str = "
-@turns = internal global i32 0
-define internal i1 @sometimes(ptr) {
-  %turn = atomicrmw add ptr @turns, i32 1 monotonic
-  %rest = urem i32 %turn, 3
-  %answer = icmp ne i32 %rest, 0
-  ret i1 %answer
-}";
-
-/// Compiles IR that was made for NVPTX into a library for the host. That runs what the translator
-/// does for GPUs alone: the runtime library's math, emulated types and tiled copies.
-pub fn transplant(ir: &Path) -> PathBuf {
-    let text = fs::read_to_string(ir).unwrap();
-    let is_portable = |line: &&str| !line.starts_with("target ") && !line.starts_with("module asm");
-    let portable: Vec<_> = text.lines().filter(is_portable).collect();
-    let rewrite = |text: String, (from, to): (&str, &str)| text.replace(from, to);
-    let portable = REWRITES.into_iter().fold(portable.join("\n"), rewrite) + SOMETIMES;
-    let [source, object] = ["host.ll", "host.o"].map(|extension| ir.with_extension(extension));
-    fs::write(&source, portable).unwrap();
-    let mut llc = llvm_tool("llc");
-    llc.args(["-O0", "-fast-isel=false", "-relocation-model=pic", "-filetype=obj"]);
-    succeeds(llc.arg(source).arg("-o").arg(&object));
-    link(&[object])
 }
 
 /// Without `-c`, ptxas refuses a symbol that the module does not define.

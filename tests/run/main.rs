@@ -1,37 +1,36 @@
-//! Compiled code is run on the host, and must do what rustc's does.
+//! Compiled code is run on the host and, as PTX, on the simulator. It must do what rustc's does.
 
 #![feature(f128)]
 
 mod accuracy;
 mod compilers;
+mod faults;
 mod generator;
 mod limits;
 mod registry;
 mod runner;
 mod signatures;
+mod simulated;
 mod topics;
 
-use std::env;
 use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::{Arguments, Completion, Trial};
+use passmode_tests::known_failures::{Suite, a_listed_test_must_still_fail};
+
+const SUITE: Suite = Suite("run");
 
 /// A test that fails by panicking.
 fn test(name: impl Into<String>, body: impl FnOnce() + Send + 'static) -> Trial {
-    Trial::test(name, || {
+    SUITE.test(name.into(), || {
         body();
-        Ok(())
+        Ok(Completion::Completed)
     })
 }
 
 /// The same, but reported as skipped without NVIDIA's tools.
 fn test_with_ptxas(name: impl Into<String>, body: impl FnOnce() + Send + 'static) -> Trial {
     test(name, body).with_ignored_flag(passmode_tests::cuda().is_none())
-}
-
-/// Where generated programs and signatures start. Another value gives other ones.
-fn first_seed() -> u64 {
-    env::var("PASSMODE_SEED").map_or(0, |seed| seed.parse().expect("PASSMODE_SEED is a number"))
 }
 
 fn main() -> ExitCode {
@@ -43,6 +42,8 @@ fn main() -> ExitCode {
         signatures::tests(),
         limits::tests(),
         accuracy::tests(),
+        faults::tests(),
+        vec![test("a_listed_test_must_still_fail", a_listed_test_must_still_fail)],
     ];
-    libtest_mimic::run(&Arguments::from_args(), all.into_iter().flatten().collect()).exit_code()
+    SUITE.run(&Arguments::from_args(), all.into_iter().flatten().collect())
 }

@@ -8,17 +8,16 @@ use std::sync::LazyLock;
 use libtest_mimic::Trial;
 use passmode_tests::{passmode, prefix, succeeds};
 
-use crate::compilers::{Shared, assemble, link, scratch, suite_folder, transplant};
+use crate::compilers::{CPUS, Shared, assemble, link, scratch, suite_folder};
 use crate::runner::run;
 use crate::topics::programs_in;
-use crate::{test, test_with_ptxas};
+use crate::{simulated, test, test_with_ptxas};
 
 #[derive(Default)]
 struct Builds {
     oracle: Shared<PathBuf>,
     host: Shared<PathBuf>,
-    nvptx: Shared<PathBuf>,
-    transplanted: Shared<PathBuf>,
+    ptx: [Shared<PathBuf>; CPUS.len()],
 }
 
 static BUILDS: LazyLock<Builds> = LazyLock::new(Builds::default);
@@ -32,12 +31,11 @@ fn in_package(command: &mut Command) -> &mut Command {
     command.current_dir(suite_folder().join("registry")).env("CARGO_TARGET_DIR", target_folder())
 }
 
-/// Gives the path of the LLVM IR, beside which `kind` lies.
-fn build(target: &str, kind: &str) -> PathBuf {
-    let (ir, kinds) = (scratch().join(format!("registry-{target}.ll")), format!("llvm-ir,{kind}"));
-    let arguments = ["cargo", "build", "--locked", "--target", target, "--emit", &kinds, "-o"];
-    succeeds(in_package(&mut passmode()).args(arguments).arg(&ir));
-    ir
+fn build(options: &[&str], file: &str) -> PathBuf {
+    let (output, mut command) = (scratch().join(file), passmode());
+    in_package(&mut command).args(["cargo", "build", "--locked"]).args(options);
+    succeeds(command.arg("-o").arg(&output));
+    output
 }
 
 fn oracle() -> &'static Path {
@@ -49,25 +47,37 @@ fn oracle() -> &'static Path {
     })
 }
 
-fn nvptx() -> &'static Path {
-    BUILDS.nvptx.get(|| build("nvptx64", "asm"))
+/// `cpu` is an index into [`CPUS`].
+fn ptx(cpu: usize) -> &'static Path {
+    let name = CPUS[cpu];
+    let options = ["--target", "nvptx64", "--cpu", name, "--emit", "asm"];
+    BUILDS.ptx[cpu].get(|| build(&options, &format!("registry-{name}.ptx")))
 }
 
-fn compare(program: &str) {
+fn compare_on_the_host(program: &str) {
+    let options = ["--target", "host", "--emit", "obj"];
+    let host = BUILDS.host.get(|| link(&[build(&options, "registry-host.o")]));
+    let (expected, found) = (run(oracle(), program), run(host, program));
+    found.assert_reports(&expected.records, "the host");
+    assert_eq!([found.signal, expected.signal], [None, None]);
+}
+
+fn compare_as_ptx(program: &str) {
     let expected = run(oracle(), program);
-    let host = BUILDS.host.get(|| link(&[build("host", "obj").with_extension("o")]));
-    let transplanted = BUILDS.transplanted.get(|| transplant(nvptx()));
-    for (library, how) in [(host, "the host"), (transplanted, "NVPTX's IR")] {
-        let found = run(library, program);
-        found.assert_reports(&expected.records, how);
-        assert_eq!([found.signal, expected.signal], [None, None]);
+    for cpu in 0..CPUS.len() {
+        simulated::compare(ptx(cpu), program, &expected);
     }
 }
 
 pub fn tests() -> Vec<Trial> {
     let text = fs::read_to_string(suite_folder().join("registry/src/programs.rs")).unwrap();
-    let programs = programs_in(&text).into_iter();
-    let compared = programs.map(|name| test(format!("registry::{name}"), move || compare(&name)));
-    let assembled = || assemble(&nvptx().with_extension("ptx"));
-    [test_with_ptxas("registry::ptxas_accepts_it", assembled)].into_iter().chain(compared).collect()
+    let mut tests = vec![test_with_ptxas("registry::ptxas_accepts_it", || assemble(ptx(0)))];
+    for program in programs_in(&text) {
+        for (place, compare) in [("host", compare_on_the_host as fn(&str)), ("ptx", compare_as_ptx)]
+        {
+            let program = program.clone();
+            tests.push(test(format!("registry::{program}::{place}"), move || compare(&program)));
+        }
+    }
+    tests
 }

@@ -82,7 +82,21 @@ pub fn pairs<T: Copy>(values: &[T], mut each: impl FnMut(T, T)) {
     }
 }
 
-/// Exports the programs. On a GPU a kernel calls them, since ptxas drops what no kernel reaches.
+/// On a GPU, the memory that takes the records: a word with the number of bytes that follow, and
+/// then for each record its line and its length as 4 bytes each, and its bytes.
+pub static mut LOG: *mut u32 = core::ptr::null_mut();
+
+pub extern "C" fn append_to_log(line: u32, bytes: *const u8, length: usize) {
+    // SAFETY: one thread runs, and the simulator reports an access past the end of the log.
+    unsafe {
+        let end = LOG.add(1).byte_add(*LOG as usize);
+        end.cast::<[u32; 2]>().write_unaligned([line, length as u32]);
+        end.add(2).cast::<u8>().copy_from_nonoverlapping(bytes, length);
+        *LOG += 8 + length as u32;
+    }
+}
+
+/// Exports the programs. On a GPU, the kernel `run` calls the one that it is given the name of.
 #[macro_export]
 macro_rules! export {
     ($($program:ident)*) => {
@@ -98,10 +112,15 @@ macro_rules! export {
         }
 
         #[cfg(any(target_arch = "nvptx64", target_arch = "amdgpu"))]
-        #[allow(improper_gpu_kernel_arg)]
         #[unsafe(no_mangle)]
-        extern "gpu-kernel" fn all(sink: $crate::report::Sink) {
-            $(if $crate::report::opaque(true) { entries::$program(sink) })*
+        unsafe extern "gpu-kernel" fn run(name: *const u8, length: usize, log: *mut u32) {
+            // SAFETY: the launch has one thread, and passes the parts of a slice.
+            let name = unsafe {
+                $crate::report::LOG = log;
+                core::slice::from_raw_parts(name, length)
+            };
+            let sink = $crate::report::opaque($crate::report::append_to_log as $crate::report::Sink);
+            $(if name == stringify!($program).as_bytes() { entries::$program(sink) })*
         }
     };
 }

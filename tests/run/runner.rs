@@ -63,14 +63,18 @@ impl Outcome {
 
     #[track_caller]
     pub fn assert_reports(&self, expected: &[String], how: &str) {
-        assert!(!expected.is_empty(), "{how}: the program reports nothing");
-        let differs = |index: &usize| self.records.get(*index) != expected.get(*index);
-        if let Some(index) = (0..=expected.len()).find(differs) {
-            let (found, expected) = (self.records.get(index), expected.get(index));
-            let Outcome { signal, stderr, .. } = self;
-            panic!(
-                "{how}: record {index} is {found:?}, not {expected:?}; signal {signal:?}\n{stderr}"
-            );
-        }
+        let Outcome { records, signal, stderr } = self;
+        assert_same_records(records, expected, how, &format!("signal {signal:?}\n{stderr}"));
+    }
+}
+
+/// `ending` says how the program that reported `found` ended.
+#[track_caller]
+pub fn assert_same_records(found: &[String], expected: &[String], how: &str, ending: &str) {
+    assert!(!expected.is_empty(), "{how}: the program reports nothing");
+    let differs = |index: &usize| found.get(*index) != expected.get(*index);
+    if let Some(index) = (0..=expected.len()).find(differs) {
+        let (found, expected) = (found.get(index), expected.get(index));
+        panic!("{how}: record {index} is {found:?}, not {expected:?}; {ending}");
     }
 }

@@ -200,7 +200,7 @@ fn both_directions(abi: &str, profile: Profile, seed: u64) {
 pub fn tests() -> Vec<Trial> {
     let profiles = [Profile::Unoptimized, Profile::Optimized];
     let cases = ["C", "Rust"].into_iter().flat_map(|abi| profiles.map(|profile| (abi, profile)));
-    let tests = (crate::first_seed()..).zip(cases).map(|(seed, (abi, profile))| {
+    let tests = (passmode_tests::first_seed()..).zip(cases).map(|(seed, (abi, profile))| {
         test(format!("signatures::{abi}::{profile:?}"), move || both_directions(abi, profile, seed))
     });
     tests.collect()

@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use libtest_mimic::Trial;
-use passmode_tests::succeeds;
+use passmode_tests::{first_seed, succeeds};
 
-use crate::compilers::{
-    Profile, Shared, Source, assemble, link, scratch, suite_folder, transplant,
-};
+use crate::compilers::{CPUS, Profile, Shared, Source, assemble, link, scratch, suite_folder};
 use crate::runner::{SIGABRT, run};
-use crate::{first_seed, generator, test, test_with_ptxas};
+use crate::{generator, simulated, test, test_with_ptxas};
 
 const PROFILES: [Profile; 3] = [Profile::Unoptimized, Profile::Optimized, Profile::Checked];
 /// How many programs are generated, from one seed each.
@@ -26,10 +24,15 @@ struct Topic {
     name: String,
     programs: Vec<String>,
     source: Source,
-    /// For each profile, rustc's library and ours.
-    hosts: Shared<[[PathBuf; 2]; 3]>,
-    nvptx: Shared<PathBuf>,
-    transplanted: Shared<PathBuf>,
+    builds: [Builds; PROFILES.len()],
+}
+
+/// What is made of a topic with one profile.
+#[derive(Default)]
+struct Builds {
+    oracle: Shared<PathBuf>,
+    host: Shared<PathBuf>,
+    ptx: [Shared<PathBuf>; CPUS.len()],
 }
 
 /// The public functions of a file of programs.
@@ -51,36 +54,40 @@ impl Topic {
             report = suite_folder().join("report.rs"),
             list = programs.join(" "),
         );
-        let (source, hosts) = (Source::new(&name, &root), Shared::default());
-        Topic {
-            name,
-            programs,
-            source,
-            hosts,
-            nvptx: Shared::default(),
-            transplanted: Shared::default(),
+        Topic { source: Source::new(&name, &root), name, programs, builds: Default::default() }
+    }
+
+    fn oracle(&self, profile: Profile) -> &Path {
+        let build = || self.source.oracle(profile, &["--crate-type=cdylib"], "so");
+        self.builds[profile as usize].oracle.get(build)
+    }
+
+    fn host(&self, profile: Profile) -> &Path {
+        let build = || link(&[self.source.compile("host", "obj", profile).with_extension("o")]);
+        self.builds[profile as usize].host.get(build)
+    }
+
+    /// `cpu` is an index into [`CPUS`].
+    fn ptx(&self, cpu: usize, profile: Profile) -> &Path {
+        self.builds[profile as usize].ptx[cpu].get(|| self.source.ptx(CPUS[cpu], profile))
+    }
+
+    fn build_for_the_host(&self) {
+        for profile in PROFILES {
+            assert!(self.oracle(profile).exists() && self.host(profile).exists());
         }
     }
 
-    fn hosts(&self) -> &[[PathBuf; 2]; 3] {
-        let build = |profile| {
-            let oracle = self.source.oracle(profile, &["--crate-type=cdylib"], "so");
-            [oracle, link(&[self.source.compile("host", "obj", profile).with_extension("o")])]
-        };
-        self.hosts.get(|| PROFILES.map(build))
+    fn build_ptx(&self) {
+        for profile in PROFILES {
+            assert!((0..CPUS.len()).all(|cpu| self.ptx(cpu, profile).exists()));
+        }
     }
 
-    fn nvptx(&self) -> &Path {
-        self.nvptx.get(|| self.source.compile("nvptx64", "asm", Profile::Optimized))
-    }
-
-    fn transplanted(&self) -> &Path {
-        self.transplanted.get(|| transplant(self.nvptx()))
-    }
-
-    fn compare(&self, program: &str) {
-        for (profile, [oracle, ours]) in PROFILES.into_iter().zip(self.hosts()) {
-            let (expected, found) = (run(oracle, program), run(ours, program));
+    fn compare_on_the_host(&self, program: &str) {
+        for profile in PROFILES {
+            let (expected, found) =
+                (run(self.oracle(profile), program), run(self.host(profile), program));
             let panics = program.ends_with("_panics")
                 || (program.ends_with("_overflows") && profile == Profile::Checked);
             let signal = panics.then_some(SIGABRT);
@@ -92,11 +99,14 @@ impl Topic {
             if expected.panic_site().is_some_and(|site| site.contains("/programs/")) {
                 assert_eq!(found.panic_site(), expected.panic_site(), "{profile:?}");
             }
-            // A `VaList` that is laid out for NVPTX makes no sense to the host's code generator.
-            if profile == Profile::Optimized && !program.contains("variadic") {
-                let found = run(self.transplanted(), program);
-                found.assert_reports(&expected.records, "NVPTX's IR");
-                assert_eq!(found.signal.is_some(), panics, "NVPTX's IR");
+        }
+    }
+
+    fn compare_as_ptx(&self, program: &str) {
+        for profile in PROFILES {
+            let expected = run(self.oracle(profile), program);
+            for cpu in 0..CPUS.len() {
+                simulated::compare(self.ptx(cpu, profile), program, &expected);
             }
         }
     }
@@ -110,9 +120,10 @@ impl Topic {
     }
 
     fn compile_again(&self) {
-        let second = self.nvptx().with_file_name("again.ll");
+        let first = self.ptx(0, Profile::Optimized).with_extension("ll");
+        let second = first.with_file_name("again.ll");
         succeeds(&mut self.source.build("nvptx64", "llvm-ir", &second, Profile::Optimized));
-        assert!(fs::read(self.nvptx()).unwrap() == fs::read(second).unwrap());
+        assert!(fs::read(first).unwrap() == fs::read(second).unwrap());
     }
 }
 
@@ -132,15 +143,21 @@ pub fn tests() -> Vec<Trial> {
     for topic in &*TOPICS {
         let name = |test: &str| format!("{}::{test}", topic.name);
         compiling.extend([
-            test(name("links_on_the_host"), || assert!(topic.hosts()[0][1].exists())),
+            test(name("links_on_the_host"), || topic.build_for_the_host()),
+            test(name("becomes_ptx"), || topic.build_ptx()),
             test_with_ptxas(name("ptxas_accepts_it"), || {
-                assemble(&topic.nvptx().with_extension("ptx"));
+                assemble(topic.ptx(0, Profile::Optimized))
             }),
             test(name("becomes_a_code_object"), || topic.compile_for_amdgcn()),
             test(name("compiles_to_the_same_ir_again"), || topic.compile_again()),
         ]);
-        running.extend(topic.programs.iter().map(|it| test(name(it), || topic.compare(it))));
+        for program in &topic.programs {
+            running.extend([
+                test(name(&format!("{program}::host")), || topic.compare_on_the_host(program)),
+                test(name(&format!("{program}::ptx")), || topic.compare_as_ptx(program)),
+            ]);
+        }
     }
-    assert!(running.len() >= 100, "only {} programs were found", running.len());
+    assert!(running.len() >= 200, "only {} tests of programs were found", running.len());
     compiling.into_iter().chain(running).collect()
 }

@@ -1,6 +1,8 @@
 //! What `./x test` tells the suites about the toolchain, and how they run its programs.
 
+pub mod gpu;
 pub mod kernels;
+pub mod known_failures;
 pub mod unpatched;
 
 use std::env;
@@ -71,6 +73,18 @@ pub fn driver_compiler() -> Command {
 /// Whether expected files are to be rewritten.
 pub fn blessing() -> bool {
     env::var_os("PASSMODE_BLESS").is_some()
+}
+
+/// Where generated inputs start. Another value gives other ones.
+pub fn first_seed() -> u64 {
+    env::var("PASSMODE_SEED").map_or(0, |seed| seed.parse().expect("PASSMODE_SEED is a number"))
+}
+
+/// Whether a sweep is to run whole, and not a sample of it.
+pub fn sweeping_all() -> bool {
+    let Some(value) = env::var_os("PASSMODE_SWEEP") else { return false };
+    assert!(value == "all", "PASSMODE_SWEEP can only be `all`");
+    true
 }
 
 fn output(command: &mut Command) -> Output {
