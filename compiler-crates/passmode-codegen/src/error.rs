@@ -18,6 +18,8 @@ pub enum Failure {
     Intrinsic(String),
     #[error("the LLVM intrinsic `{0}` belongs to another target")]
     ForeignIntrinsic(String),
+    #[error("{0}")]
+    LlvmIntrinsic(String),
     #[error("no crate defines the symbol `{0}`, and a GPU has no library that could")]
     Undefined(String),
     #[error("the symbol `{0}` is defined more than once")]

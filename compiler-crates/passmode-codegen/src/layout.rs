@@ -42,7 +42,7 @@ impl Part {
     }
 
     pub fn size(&self) -> u64 {
-        u64::from(ir::bits(&self.ty) / 8)
+        ir::bytes(&self.ty)
     }
 
     pub fn is_signed(&self) -> bool {
@@ -149,12 +149,11 @@ impl Layouts {
         Ok(layout)
     }
 
-    /// Scalars that cover every byte of a small value, in order: its own where they are certain,
-    /// and integers for padding. A union, or an enum that is kept in memory, has none.
-    pub fn tiling(&mut self, layout: &Layout) -> Result<Option<Vec<Part>>> {
+    /// A small value as scalars.
+    pub fn tiling(&mut self, layout: &Layout) -> Result<Tiling> {
         let mut own = Vec::new();
-        if !self.scalars(layout, 0, &mut own)? {
-            return Ok(None);
+        if let Search::GaveUp = self.scalars(layout, 0, &mut own)? {
+            return Ok(Tiling::Opaque);
         }
         own.sort_by_key(|part| part.offset);
         let (mut tiles, mut end) = (Vec::new(), 0);
@@ -164,32 +163,46 @@ impl Layouts {
                 tiles.push(filler(end, gap_end));
                 end += tiles[tiles.len() - 1].size();
             }
-            end += next.as_ref().map_or(0, Part::size);
-            tiles.extend(next);
+            if let Some(part) = next {
+                end += part.size();
+                tiles.push(part);
+            }
         }
-        Ok((tiles.len() <= MOST_TILES).then_some(tiles))
+        Ok(if tiles.len() <= MOST_TILES { Tiling::Scalars(tiles) } else { Tiling::Opaque })
     }
 
-    /// Adds the scalars of a value at `base`, and says whether that is all of them.
-    fn scalars(&mut self, layout: &Layout, base: u64, found: &mut Vec<Part>) -> Result<bool> {
+    /// Adds the scalars of a value at `base`.
+    fn scalars(&mut self, layout: &Layout, base: u64, found: &mut Vec<Part>) -> Result<Search> {
         if let Some(parts) = &layout.parts {
             found.extend(parts.iter().map(|part| Part::new(part.scalar, base + part.offset)));
-            return Ok(found.len() <= MOST_TILES);
+            return Ok(if found.len() <= MOST_TILES { Search::Complete } else { Search::GaveUp });
         }
         let is_enum = matches!(&layout.kind, RigidTy::Adt(adt, _) if adt.kind().is_enum());
         let is_record = matches!(layout.shape.variants, VariantsShape::Single { .. }) && !is_enum;
         if !is_record || matches!(layout.shape.fields, FieldsShape::Union(_)) {
-            return Ok(false);
+            return Ok(Search::GaveUp);
         }
         let types = layout.field_types()?;
         for (index, ty) in types.iter().cycle().take(layout.shape.fields.count()).enumerate() {
-            let field = self.of(*ty)?;
-            if !self.scalars(&field, base + layout.field_offset(None, index), found)? {
-                return Ok(false);
+            let (field, offset) = (self.of(*ty)?, base + layout.field_offset(None, index));
+            if let Search::GaveUp = self.scalars(&field, offset, found)? {
+                return Ok(Search::GaveUp);
             }
         }
-        Ok(true)
+        Ok(Search::Complete)
     }
+}
+
+pub enum Tiling {
+    /// They cover every byte, in order: the value's own, and integers for its padding.
+    Scalars(Vec<Part>),
+    /// The value is large, or holds a union or an enum that is kept in memory.
+    Opaque,
+}
+
+enum Search {
+    Complete,
+    GaveUp,
 }
 
 /// The widest aligned integer, of at most four bytes, that fits from `start` to `end`.

@@ -6,13 +6,19 @@
 
 extern crate rustc_public;
 
+mod callee;
+mod constants;
+mod definitions;
 mod error;
 mod function;
 mod inner_references;
 mod ir;
 mod layout;
 mod manifest;
+mod options;
 mod program;
+mod session;
+mod target;
 
 use passmode_abi::kernel::{KernelPlan, Planner};
 use passmode_llvm::inner_references::{KernelPromises, annotate, are_worthwhile};
@@ -22,6 +28,7 @@ use rustc_public::ty::Span;
 
 pub use crate::error::Diagnostic;
 pub use crate::manifest::manifest;
+pub use crate::options::{Context, IntrinsicCheck, Options};
 pub use crate::program::is_marked;
 
 /// A compiled crate.
@@ -84,24 +91,32 @@ pub struct SourceArgument {
     pub span: Span,
 }
 
-/// What the driver knows of the crate, and `rustc_public` does not tell.
-pub struct Context {
-    /// How often one generic function may occur in a chain of instantiations.
-    pub recursion_limit: usize,
-}
-
 /// Compiles the crate that rustc is working on, for the planner's device.
 ///
 /// # Errors
 ///
 /// Gives everything that cannot be compiled. The list leaves out what rustc itself has reported
 /// meanwhile, such as a constant that fails to evaluate, so it can be empty.
-pub fn compile(planner: Planner, context: Context) -> Result<Output, Vec<Diagnostic>> {
-    program::Program::new(planner, context).compile()
+pub fn compile(planner: Planner, options: impl Into<Options>) -> Result<Output, Vec<Diagnostic>> {
+    program::Program::new(planner, options.into()).compile()
 }
 
 /// The plans that [`compile`] would follow. Code that it cannot compile is taken to let threads
 /// communicate.
-pub fn plan_kernels(planner: Planner, context: Context) -> Vec<Result<Kernel, Unplanned>> {
-    program::Program::new(planner, context).plan_kernels()
+pub fn plan_kernels(
+    planner: Planner,
+    options: impl Into<Options>,
+) -> Vec<Result<Kernel, Unplanned>> {
+    program::Program::new(planner, options.into()).plan_kernels()
+}
+
+/// An error about a function in the IR that [`compile`] has made, with that function's place and
+/// the calls that lead to it. This translates the crate again. Gives nothing for another symbol.
+pub fn explain(
+    planner: Planner,
+    options: impl Into<Options>,
+    symbol: &str,
+    message: String,
+) -> Option<Diagnostic> {
+    program::Program::new(planner, options.into()).explain(symbol, message)
 }

@@ -16,6 +16,7 @@ mod build;
 mod cargo;
 mod cli;
 mod output;
+mod queries;
 mod rustc;
 
 use std::process::ExitCode;

@@ -6,7 +6,6 @@ use std::process::Command;
 use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
-use rustc_middle::ty::tls;
 use rustc_public::CompilerError;
 use rustc_session::config::{self, host_tuple};
 
@@ -201,11 +200,6 @@ fn repaired_crate_name(file: &Path) -> Option<String> {
     let stem = file.file_stem()?.to_string_lossy();
     let name = stem.replace(|c: char| !c.is_alphanumeric(), "_");
     (stem.starts_with('-') || name != stem.replace('-', "_")).then_some(name)
-}
-
-/// What the backend needs to know and `rustc_public` does not tell.
-pub fn context() -> passmode_codegen::Context {
-    passmode_codegen::Context { recursion_limit: tls::with(|tcx| tcx.recursion_limit().0) }
 }
 
 /// rustc looks for the toolchain around the file that holds its code. For a program, the system's

@@ -6,7 +6,7 @@ use super::Translator;
 use super::discriminant::tag_of;
 use super::memory::{Operand, Place};
 use crate::error::Result;
-use crate::ir::{Access, BYTE, Flag, Opcode, Predicate, Value, WORD, WORD_BYTES};
+use crate::ir::{Access, BYTE, Flag, MemoryIntrinsic, Opcode, Predicate, Value, WORD, WORD_BYTES};
 use crate::layout::{Layout, Part};
 
 impl Translator<'_> {
@@ -92,7 +92,8 @@ impl Translator<'_> {
             Some(byte) if byte.is_undefined() => {}
             Some(byte) => {
                 let operands = [(&array.pointer, array.align), (&byte, 1)];
-                self.ir.bulk("llvm.memset", operands, &Value::word(layout.size), Access::Plain);
+                let bytes = Value::word(layout.size);
+                self.ir.memory_intrinsic(MemoryIntrinsic::Memset, operands, &bytes, Access::Plain);
             }
             None => self.fill(&array, element)?,
         }
@@ -101,7 +102,7 @@ impl Translator<'_> {
 
     /// The array must not be empty.
     fn fill(&mut self, array: &Place, element: &Operand) -> Result {
-        let counter = self.scratch(WORD_BYTES, WORD_BYTES);
+        let counter = self.ir.temporary(WORD_BYTES, WORD_BYTES);
         let (again, done) = (self.ir.new_block(), self.ir.new_block());
         self.ir.store(Access::Plain, &Value::word(0), &counter, WORD_BYTES);
         self.ir.jump(again);

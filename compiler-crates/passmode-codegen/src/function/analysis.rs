@@ -42,7 +42,9 @@ pub fn local_uses(body: &Body) -> Vec<LocalUse> {
     for &index in &dominators.order {
         walk.block = index;
         let block = &body.blocks[index];
-        block.statements.iter().for_each(|statement| walk.statement(&statement.kind));
+        for statement in &block.statements {
+            walk.statement(&statement.kind);
+        }
         walk.terminator(&block.terminator.kind);
     }
     walk.uses
@@ -88,9 +90,9 @@ impl Walk<'_> {
     fn locate(&mut self, place: &Place, mark: fn(&mut ArgumentUse)) {
         self.read(place);
         if !is_indirect(place) {
-            let region =
-                is_argument(self.body, place.local).then(|| Region::around(place, self.body));
-            self.uses[place.local].located.extend(region);
+            if is_argument(self.body, place.local) {
+                self.uses[place.local].located.push(Region::around(place, self.body));
+            }
             mark(&mut self.uses[place.local].bytes);
         }
     }
@@ -117,7 +119,9 @@ impl Walk<'_> {
     }
 
     fn operands<'a>(&mut self, operands: impl IntoIterator<Item = &'a Operand>) {
-        operands.into_iter().for_each(|operand| self.operand(operand));
+        for operand in operands {
+            self.operand(operand);
+        }
     }
 
     fn rvalue(&mut self, rvalue: &Rvalue) {

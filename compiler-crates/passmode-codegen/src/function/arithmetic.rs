@@ -1,4 +1,4 @@
-//! Unary and binary operators. `float` has what a GPU must do differently.
+//! Unary and binary operators. Those of floats are in `float`.
 
 use rustc_public::mir::{BinOp, UnOp};
 use rustc_public::ty::RigidTy;

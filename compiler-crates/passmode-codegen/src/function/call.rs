@@ -1,15 +1,19 @@
 //! What a call terminator calls, and with which arguments.
 
+use std::rc::Rc;
+
 use passmode_abi::Signature;
 use rustc_public::mir::{self, BasicBlockIdx};
 
-use super::Translator;
+use super::intrinsic::{Emitted, Validity};
 use super::memory::{Operand, Origin, Place};
 use super::passing::Argument;
+use super::{Symbol, Translator};
+use crate::callee::{Call, Callee, CalleeKind};
 use crate::error::{Failure, Result};
-use crate::ir::{Type, Value};
+use crate::ir::{Type, Value, c_signature};
 use crate::layout::Layout;
-use crate::program::{Callee, CalleeKind};
+use crate::target::SystemFunction;
 
 impl Translator<'_> {
     pub(super) fn call(
@@ -20,14 +24,16 @@ impl Translator<'_> {
         destination: &mir::Place,
         target: Option<BasicBlockIdx>,
     ) -> Result {
-        let callee = self.program.callee(func.ty(self.body.locals())?)?;
+        let callee = self.session.callees.of_type(func.ty(self.body.locals())?)?;
         match &callee.kind {
             CalleeKind::Panic => return self.panic(block, "aborting"),
             CalleeKind::Intrinsic(_, name) if name == "abort" => {
                 self.abort();
                 return Ok(());
             }
-            CalleeKind::Intrinsic(instance, name) if self.refuses_type(*instance, name)? => {
+            CalleeKind::Intrinsic(instance, name)
+                if let Validity::Refused = self.validity(*instance, name)? =>
+            {
                 return self.panic(block, "attempted to make an invalid value");
             }
             _ => {}
@@ -55,7 +61,7 @@ impl Translator<'_> {
         if let Some(tuple) = arguments.pop_if(|_| callee.spreads_tuple) {
             for (index, ty) in tuple.operand.layout().field_types()?.into_iter().enumerate() {
                 let operand = self.field(&tuple.operand, None, index, ty)?;
-                arguments.push(Argument { operand: self.fetch(operand), moved: tuple.moved });
+                arguments.push(Argument { operand: self.load(operand), moved: tuple.moved });
             }
         }
         Ok(arguments)
@@ -80,28 +86,22 @@ impl Translator<'_> {
             }
             CalleeKind::Intrinsic(instance, name) => {
                 match self.intrinsic(*instance, name, &operands(), result)? {
-                    Some(value) => return Ok(value),
-                    None if instance.has_body() => {
-                        self.program.function_address(*instance, self.site)?
+                    Emitted::Done(value) => return Ok(value),
+                    Emitted::NotSupported if instance.has_body() => {
+                        self.address_of(Symbol::Function(*instance))
                     }
-                    None => return Err(Failure::Intrinsic(name.clone())),
+                    Emitted::NotSupported => return Err(Failure::Intrinsic(name.clone())),
                 }
             }
-            CalleeKind::Function(instance) => {
-                self.program.function_address(*instance, self.site)?
-            }
+            CalleeKind::Function(instance) => self.address_of(Symbol::Function(*instance)),
             CalleeKind::LlvmIntrinsic(name) => {
-                if may_communicate(name, &callee.call(self.program)?.1) {
-                    self.program.mark_communication(self.id);
-                }
-                Value::global(name, 0)
+                let signature = &self.session.callees.call(callee)?.signature;
+                let (values, _) = self.parameters(signature, &arguments, result, None)?;
+                let returned = self.ir.declared_intrinsic(name, signature.clone(), &values);
+                return self.returned(&signature.ret.form, &returned, result);
             }
-            CalleeKind::Pointer => {
-                self.program.mark_communication(self.id);
-                self.scalar_operand(func)?
-            }
+            CalleeKind::Pointer => self.scalar_operand(func)?,
             CalleeKind::Virtual(index) => {
-                self.program.mark_communication(self.id);
                 let vtable = self.take_vtable(&mut arguments[0].operand);
                 self.vtable_entry(&vtable, *index, Type::PTR)
             }
@@ -109,12 +109,12 @@ impl Translator<'_> {
         if callee.tracks_caller {
             arguments.push(Argument::lent(self.caller_location(block)?));
         }
-        let (abi, signature) = callee.call(self.program)?;
+        let Call { abi, signature } = self.session.callees.call(callee)?;
         if abi.c_variadic {
             let extra = arguments[abi.fixed_count as usize..].iter();
             let extra: Vec<_> = extra.map(|argument| argument.operand.layout().ty).collect();
-            let (_, signature) = callee.variadic_call(self.program, Some(&extra))?;
-            return self.invoke(&address, &signature, &arguments, result, room);
+            let call = self.session.callees.call_by_type(callee, Some(&extra))?;
+            return self.invoke(&address, &call.signature, &arguments, result, room);
         }
         self.invoke(&address, signature, &arguments, result, room)
     }
@@ -132,24 +132,35 @@ impl Translator<'_> {
 
     /// Calls a function of scalars in rustc's runtime library.
     pub(super) fn call_runtime(&mut self, symbol: &str, args: &[Value]) -> Result<Value> {
-        let instance = self.program.runtime_function(symbol)?;
-        let callee = self.program.instance_callee(instance)?;
-        let (abi, signature) = callee.call(self.program)?;
+        let instance = self.session.definitions.runtime_function(symbol)?;
+        let callee = self.session.callees.of_instance(instance)?;
+        let Call { abi, signature } = self.session.callees.call(&callee)?;
         let mut arguments = Vec::new();
         for (arg, value) in abi.args.iter().zip(args) {
             arguments.push(Argument::lent(Operand::scalar(&self.layout(arg.ty)?, value.clone())));
         }
-        let address = self.program.function_address(instance, self.site)?;
+        let address = self.address_of(Symbol::Function(instance));
         let layout = self.layout(abi.ret.ty)?;
         let result = self.invoke(&address, signature, &arguments, &layout, None)?;
         Ok(self.scalar(&result))
+    }
+
+    pub(super) fn call_system(&mut self, function: SystemFunction, args: &[Value]) -> Value {
+        let signature = Rc::new(function.signature(args.iter().map(|arg| arg.ty.clone())));
+        let address = self.address_of(Symbol::SystemFunction(function, signature.clone()));
+        self.ir.call(signature, &address, args)
+    }
+
+    /// Calls a `fn(*mut u8)`.
+    pub(super) fn call_with_pointer(&mut self, function: &Value, pointer: Value) {
+        self.ir.call(Rc::new(c_signature(Type::Void, [Type::PTR])), function, &[pointer]);
     }
 
     /// Calls a function whose address and signature are known. The result may be left in `room`.
     pub(super) fn invoke(
         &mut self,
         address: &Value,
-        signature: &Signature,
+        signature: &Rc<Signature>,
         arguments: &[Argument],
         result: &Layout,
         room: Option<&Place>,
@@ -157,16 +168,10 @@ impl Translator<'_> {
         // The return slot is `noalias`, which only this thread's own memory can live up to.
         let room = room.filter(|it| it.align >= result.align && it.origin == Origin::Stack);
         let (values, slot) = self.parameters(signature, arguments, result, room)?;
-        let returned = self.ir.call(signature, address, &values);
+        let returned = self.ir.call(signature.clone(), address, &values);
         match slot {
             Some(slot) => Ok(Operand::Memory(slot)),
             None => self.returned(&signature.ret.form, &returned, result),
         }
     }
-}
-
-/// An intrinsic that only computes a value from values orders nothing, unless it is a barrier.
-fn may_communicate(name: &str, signature: &Signature) -> bool {
-    let takes_pointer = signature.params.iter().any(|param| matches!(param.ty, Type::Ptr(_)));
-    name != "llvm.trap" && (name.contains("bar") || takes_pointer || signature.ret.ty == Type::Void)
 }

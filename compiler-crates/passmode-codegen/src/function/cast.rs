@@ -4,8 +4,8 @@ use rustc_public::mir::mono::Instance;
 use rustc_public::mir::{CastKind, PointerCoercion};
 use rustc_public::ty::{ClosureKind, RigidTy};
 
-use super::Translator;
 use super::memory::Operand;
+use super::{Symbol, Translator};
 use crate::error::Result;
 use crate::ir::{self, Type, Value};
 use crate::layout::{Layout, Part};
@@ -24,7 +24,7 @@ impl Translator<'_> {
                     }
                     _ => unreachable!("`{}` is no function", from.layout().ty),
                 };
-                self.program.function_address(instance, self.site)?
+                self.address_of(Symbol::Function(instance))
             }
             CastKind::PointerCoercion(_) | CastKind::PtrToPtr | CastKind::FnPtrToPtr => {
                 let mut parts = self.parts(from);

@@ -27,7 +27,9 @@ impl Dominators {
         let edges: Vec<_> = body.blocks.iter().map(|it| successors(&it.terminator.kind)).collect();
         let order = reverse_postorder(&edges);
         let mut rank = vec![UNREACHED; edges.len()];
-        order.iter().enumerate().for_each(|(position, &block)| rank[block] = position);
+        for (position, &block) in order.iter().enumerate() {
+            rank[block] = position;
+        }
         let mut parent = vec![UNREACHED; order.len()];
         parent[0] = 0;
         let mut changed = true;

@@ -27,7 +27,7 @@ impl Translator<'_> {
                 for ty in layout.field_types()? {
                     let layout = self.layout(ty)?;
                     let (field, _) = self.received(next(), &layout);
-                    fields.push(self.fetch(field));
+                    fields.push(self.load(field));
                 }
                 let tuple = self.record(&layout, None, &fields, None)?;
                 self.initialize(local, tuple)?;
@@ -72,7 +72,7 @@ impl Translator<'_> {
                 (Operand::Memory(place), Passing::Copied) => {
                     self.initialize(local, Operand::Memory(place.clone()))?;
                     let parameter = Place { origin: Origin::ReadOnly, ..place };
-                    self.copied_parameters.insert(local, parameter);
+                    self.in_place.copied_parameters.insert(local, parameter);
                 }
                 (value, _) => self.initialize(local, value)?,
             }

@@ -1,5 +1,5 @@
-//! Float operations. Where a GPU has no instruction, or LLVM would give it an inexact one, they
-//! call rustc's runtime library, which is then compiled into the module.
+//! Float operations. Where the target has no exact instructions for one, it
+//! calls rustc's runtime library, which is then compiled into the module.
 
 use rustc_public::abi::FloatLength::{self, F16, F32, F64, F128};
 use rustc_public::mir::BinOp;
@@ -8,65 +8,10 @@ use super::Translator;
 use super::arithmetic::sign_letter;
 use crate::error::Result;
 use crate::ir::{self, BYTE, Conversion, Flag, I32, Opcode, Predicate, Type, Value};
+use crate::target::Math;
 
 const I128: Type = Type::Int(128);
 const SINGLE: Type = Type::Float(F32);
-
-/// A function of floats.
-#[derive(Clone, Copy)]
-pub struct Math {
-    /// The name of rustc's intrinsic, without its type.
-    intrinsic: &'static str,
-    llvm: &'static str,
-    /// The name of the C function for `double`.
-    c: &'static str,
-    /// Whether LLVM gives both GPUs exact instructions for it.
-    in_hardware: bool,
-}
-
-const fn hardware(intrinsic: &'static str, llvm: &'static str, c: &'static str) -> Math {
-    Math { intrinsic, llvm, c, in_hardware: true }
-}
-
-const fn library(name: &'static str) -> Math {
-    Math { intrinsic: name, llvm: name, c: name, in_hardware: false }
-}
-
-const REMAINDER: Math = library("fmod");
-const INTEGER_POWER: Math = library("powi");
-const FUNCTIONS: [Math; 21] = [
-    hardware("sqrt", "sqrt", "sqrt"),
-    hardware("fma", "fma", "fma"),
-    hardware("fmuladd", "fmuladd", "fma"),
-    hardware("floor", "floor", "floor"),
-    hardware("ceil", "ceil", "ceil"),
-    hardware("trunc", "trunc", "trunc"),
-    hardware("round", "round", "round"),
-    hardware("round_ties_even", "rint", "rint"),
-    hardware("fabs", "fabs", "fabs"),
-    hardware("copysign", "copysign", "copysign"),
-    hardware("minimum_number_nsz", "minimumnum", "fminimum_num"),
-    hardware("maximum_number_nsz", "maximumnum", "fmaximum_num"),
-    library("sin"),
-    library("cos"),
-    library("pow"),
-    library("exp"),
-    library("exp2"),
-    library("log"),
-    library("log2"),
-    library("log10"),
-    INTEGER_POWER,
-];
-
-impl Math {
-    /// The function behind an intrinsic such as `sinf32`, `round_ties_even_f64` or `fabs`.
-    pub fn named(intrinsic: &str) -> Option<Math> {
-        let untyped =
-            ["f16", "f32", "f64", "f128"].iter().find_map(|it| intrinsic.strip_suffix(it));
-        let name = untyped.unwrap_or(intrinsic).trim_end_matches('_');
-        FUNCTIONS.into_iter().find(|function| function.intrinsic == name)
-    }
-}
 
 fn length(ty: &Type) -> FloatLength {
     let Type::Float(length) = ty else { unreachable!("`{ty}` is not a float") };
@@ -85,12 +30,12 @@ fn mode(ty: &Type) -> &'static str {
 
 impl Translator<'_> {
     fn is_emulated(&self, ty: &Type) -> bool {
-        self.program.on_gpu() && matches!(*ty, Type::Float(F128) | I128)
+        (self.target.emulates)(ty)
     }
 
     pub(super) fn math(&mut self, function: Math, args: &[Value]) -> Result<Value> {
         let ty = args[0].ty.clone();
-        if !self.program.on_gpu() || (function.in_hardware && !self.is_emulated(&ty)) {
+        if (self.target.has_math)(function) && !self.is_emulated(&ty) {
             let ignores_zero_sign = function.intrinsic.ends_with("_nsz");
             let flag = if ignores_zero_sign { Flag::NoSignedZeros } else { Flag::None };
             let args: Vec<_> = args.iter().collect();
@@ -106,7 +51,7 @@ impl Translator<'_> {
                 let result = self.math(function, &args)?;
                 return self.float_to_float(&result, ty);
             }
-            _ if function.c == INTEGER_POWER.c => format!("__powi{}2", mode(&ty)),
+            _ if function == Math::INTEGER_POWER => format!("__powi{}2", mode(&ty)),
             F32 => format!("{}f", function.c),
             F64 => function.c.into(),
             F128 => format!("{}f128", function.c),
@@ -136,9 +81,8 @@ impl Translator<'_> {
             BinOp::Sub => (Opcode::FSub, "sub"),
             BinOp::Mul => (Opcode::FMul, "mul"),
             BinOp::Div => (Opcode::FDiv, "div"),
-            // A GPU's `frem` is `x - trunc(x / y) * y`, which is far off for a large quotient.
-            BinOp::Rem if self.program.on_gpu() => {
-                return self.math(REMAINDER, &[a.clone(), b.clone()]);
+            BinOp::Rem if !(self.target.has_math)(Math::REMAINDER) => {
+                return self.math(Math::REMAINDER, &[a.clone(), b.clone()]);
             }
             BinOp::Rem => (Opcode::FRem, "rem"),
             _ => return self.float_comparison(op, a, b),

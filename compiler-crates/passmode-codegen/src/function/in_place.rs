@@ -1,12 +1,29 @@
 //! Reading a kernel's parameter, or a constant, where it is. On a GPU a copy that is indexed at run
 //! time lives in slow per-thread memory, and LLVM removes only copies of a whole parameter.
 
+use std::collections::HashMap;
+
 use rustc_public::mir::{self, Body, FieldIdx, Local, ProjectionElem, Rvalue};
 
 use super::Translator;
 use super::analysis::{is_argument, is_indirect};
-use super::memory::{Operand, Origin};
+use super::memory::{Operand, Origin, Place};
 use crate::error::Result;
+use crate::target::Copies;
+
+#[derive(Default)]
+pub struct InPlace {
+    /// The kernel's parameters of which it has made a private copy.
+    pub copied_parameters: HashMap<Local, Place>,
+    /// The parts of its parameters that stand for a borrowed local.
+    claimed: Vec<Region>,
+}
+
+pub enum Assignment {
+    /// The local stands for the memory that it would be a copy of.
+    Elided,
+    Needed,
+}
 
 /// A local, or a field of it at any depth.
 #[derive(Clone)]
@@ -40,33 +57,34 @@ impl Translator<'_> {
     /// For a place in an argument that has a private copy: the parameter itself, if the copy of
     /// that part never changes and nothing has its address.
     pub(super) fn original(&self, place: &mir::Place) -> Option<Operand> {
-        let parameter = self.copied_parameters.get(&place.local)?;
+        let parameter = self.in_place.copied_parameters.get(&place.local)?;
         let region = Region::around(place, self.body);
         let is_located = self.uses[place.local].located.iter().any(|it| it.overlaps(&region));
         (!is_located).then(|| Operand::Memory(parameter.clone()))
     }
 
-    /// Lets a local that never changes stand for the read-only memory that it would be a copy of,
-    /// and says whether it does.
-    pub(super) fn skip_copy(&mut self, to: &mir::Place, rvalue: &Rvalue) -> Result<bool> {
+    /// A local that never changes needs no copy of read-only memory.
+    pub(super) fn try_eliding(&mut self, to: &mir::Place, rvalue: &Rvalue) -> Result<Assignment> {
         let usage = &self.uses[to.local];
-        let Rvalue::Use(from, _) = rvalue else { return Ok(false) };
-        if !self.program.on_gpu() || !to.projection.is_empty() || !usage.is_constant() {
-            return Ok(false);
+        let Rvalue::Use(from, _) = rvalue else { return Ok(Assignment::Needed) };
+        if self.target.copies == Copies::Memcpy || !to.projection.is_empty() || !usage.is_constant()
+        {
+            return Ok(Assignment::Needed);
         }
         // An argument is assigned by its caller, and the return slot is the caller's memory.
         let layout = self.local_layout(to.local)?;
         if layout.parts.is_some() || to.local <= self.body.arg_locals().len() {
-            return Ok(false);
+            return Ok(Assignment::Needed);
         }
-        let Operand::Memory(source) = self.operand(from)? else { return Ok(false) };
-        let stays = source.origin == Origin::ReadOnly
+        if let Operand::Memory(source) = self.operand(from)?
+            && source.origin == Origin::ReadOnly
             && source.align >= layout.align
-            && (!usage.bytes.borrowed || (layout.ty.is_freeze()? && self.claim_address(from)));
-        if stays {
+            && (!usage.bytes.borrowed || (layout.ty.is_freeze()? && self.claim_address(from)))
+        {
             self.adopt(to.local, source.cast(layout));
+            return Ok(Assignment::Elided);
         }
-        Ok(stays)
+        Ok(Assignment::Needed)
     }
 
     /// Two live variables have different addresses, so only one may show a parameter's.
@@ -76,9 +94,11 @@ impl Translator<'_> {
             return false;
         }
         let region = Region::around(place, self.body);
-        let mut shown = self.uses[place.local].located.iter().chain(&self.claimed);
+        let mut shown = self.uses[place.local].located.iter().chain(&self.in_place.claimed);
         let is_free = !shown.any(|other| other.overlaps(&region));
-        self.claimed.extend(is_free.then_some(region));
+        if is_free {
+            self.in_place.claimed.push(region);
+        }
         is_free
     }
 }

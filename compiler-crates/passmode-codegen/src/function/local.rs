@@ -5,7 +5,7 @@ use rustc_public::mir::{self, Local};
 use super::Translator;
 use super::memory::{Operand, Origin, Place};
 use crate::error::{Failure, Result};
-use crate::ir::{Flag, Type, Value};
+use crate::ir::{Lifetime, Value};
 use crate::layout::Layout;
 
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Translator<'_> {
     /// Gives a local its first value, which is in memory that outlives the call.
     pub(super) fn adopt(&mut self, local: Local, place: Place) {
         self.locals[local] = Some(match self.fits_registers(local, &place.layout) {
-            true => Storage::Registers(self.load(place)),
+            true => Storage::Registers(self.load(Operand::Memory(place))),
             false => Storage::Memory(place, None),
         });
     }
@@ -96,52 +96,29 @@ impl Translator<'_> {
         }
     }
 
-    /// Tells LLVM where a local's memory starts or ends to matter. `edge` is `start` or `end`.
-    pub(super) fn mark_storage(&mut self, local: Local, edge: &str) -> Result {
-        if self.program.optimizes()
+    pub(super) fn mark_storage(&mut self, local: Local, edge: Lifetime) -> Result {
+        if self.session.optimizes()
             && let Storage::Memory(_, Some(slot)) = self.storage(local)?
         {
-            self.mark_lifetime(&slot, edge);
+            self.ir.mark_lifetime(&slot, edge);
         }
         Ok(())
     }
 
-    fn mark_lifetime(&mut self, slot: &Value, edge: &str) {
-        self.ir.intrinsic(&format!("lifetime.{edge}"), Flag::None, Type::Void, &[slot]);
-    }
-
     /// Memory that lasts until the end of the statement.
-    pub(super) fn scratch(&mut self, size: u64, align: u64) -> Value {
-        if size == 0 {
-            return Value::constant(Type::PTR, align.into());
-        }
-        let (slot, pointer) = self.ir.stack_slot(size, align);
-        if self.program.optimizes() {
-            self.mark_lifetime(&slot, "start");
-            self.temporaries.push(slot);
-        }
-        pointer
-    }
-
     pub(super) fn temporary(&mut self, layout: Layout) -> Place {
-        Place::new(self.scratch(layout.size, layout.align), layout, Origin::Stack)
+        Place::new(self.ir.temporary(layout.size, layout.align), layout, Origin::Stack)
     }
 
     /// A temporary that also has room for `size` bytes aligned to `align`.
     pub(super) fn buffer(&mut self, layout: &Layout, size: u64, align: u64) -> Place {
         let align = layout.align.max(align);
-        let pointer = self.scratch(layout.size.max(size), align);
+        let pointer = self.ir.temporary(layout.size.max(size), align);
         Place { align, ..Place::new(pointer, layout.clone(), Origin::Stack) }
     }
 
     /// `preferred`, or else a temporary.
     pub(super) fn room(&mut self, layout: &Layout, preferred: Option<&Place>) -> Place {
         preferred.cloned().unwrap_or_else(|| self.temporary(layout.clone()))
-    }
-
-    pub(super) fn end_temporaries(&mut self) {
-        while let Some(slot) = self.temporaries.pop() {
-            self.mark_lifetime(&slot, "end");
-        }
     }
 }

@@ -4,8 +4,9 @@ use rustc_public::abi::{Primitive, Scalar};
 
 use super::Translator;
 use crate::error::Result;
-use crate::ir::{self, Access, Fact, Value};
-use crate::layout::{Layout, Part, align_at};
+use crate::ir::{self, Access, Fact, MemoryIntrinsic, Value};
+use crate::layout::{Layout, Part, Tiling, align_at};
+use crate::target::Copies;
 
 /// A typed address.
 #[derive(Clone)]
@@ -74,25 +75,26 @@ impl Operand {
 
 impl Translator<'_> {
     /// Brings the value into registers if it fits there.
-    pub(super) fn load(&mut self, place: Place) -> Operand {
-        let Some(parts) = &place.layout.parts else { return Operand::Memory(place) };
-        let values = parts.iter().map(|part| self.load_part(&place, part, Access::Plain)).collect();
-        Operand::Parts(place.layout, values)
+    pub(super) fn load(&mut self, operand: Operand) -> Operand {
+        if operand.layout().parts.is_none() {
+            return operand;
+        }
+        Operand::Parts(operand.layout().clone(), self.parts(&operand))
     }
 
+    /// Assumes nothing of the bytes.
     fn load_bits(&mut self, place: &Place, part: &Part, access: Access) -> Value {
         let pointer = self.ir.advance(&place.pointer, part.offset);
         self.ir.load(access, part.ty.clone(), &pointer, align_at(place.align, part.offset))
     }
 
     pub(super) fn load_part(&mut self, place: &Place, part: &Part, access: Access) -> Value {
-        let value = self.load_bits(place, part, access);
-        if access == Access::Plain && self.program.optimizes() {
-            for fact in facts(part).into_iter().flatten() {
-                self.ir.annotate(&mut self.program.module, &value, fact);
-            }
+        if access != Access::Plain || !self.session.optimizes() {
+            return self.load_bits(place, part, access);
         }
-        value
+        let pointer = self.ir.advance(&place.pointer, part.offset);
+        let align = align_at(place.align, part.offset);
+        self.ir.load_with(facts(part), part.ty.clone(), &pointer, align)
     }
 
     pub(super) fn store_part(&mut self, place: &Place, offset: u64, value: &Value, access: Access) {
@@ -106,10 +108,12 @@ impl Translator<'_> {
     pub(super) fn parts(&mut self, operand: &Operand) -> Vec<Value> {
         match operand {
             Operand::Parts(_, values) => values.clone(),
-            Operand::Memory(place) => match self.load(place.clone()) {
-                Operand::Parts(_, values) => values,
-                Operand::Memory(place) => unreachable!("`{}` has no parts", place.layout.ty),
-            },
+            Operand::Memory(place) => {
+                let Some(parts) = &place.layout.parts else {
+                    unreachable!("`{}` has no parts", place.layout.ty)
+                };
+                parts.iter().map(|part| self.load_part(place, part, Access::Plain)).collect()
+            }
         }
     }
 
@@ -151,12 +155,11 @@ impl Translator<'_> {
     }
 
     fn copy(&mut self, from: &Place, to: &Place, access: Access) -> Result {
-        // The GPU targets turn a `memcpy` into narrow accesses that are never read-only loads, but
-        // they merge scalar ones. Between locals, LLVM removes a `memcpy` more readily.
+        // Between locals, LLVM removes a `memcpy` more readily than scalar accesses.
         let leaves_stack = [from.origin, to.origin].contains(&Origin::Pointee);
-        if self.program.on_gpu()
+        if self.target.copies == Copies::Avoided
             && leaves_stack
-            && let Some(parts) = self.program.layouts.tiling(&from.layout)?
+            && let Tiling::Scalars(parts) = self.session.layouts.tiling(&from.layout)?
         {
             // A `memcpy` asks nothing of the bytes, so these loads carry no facts either.
             let values: Vec<_> = parts.iter().map(|it| self.load_bits(from, it, access)).collect();
@@ -165,22 +168,22 @@ impl Translator<'_> {
             }
         } else if from.layout.size > 0 {
             let operands = [(&to.pointer, to.align), (&from.pointer, from.align)];
-            self.ir.bulk("llvm.memcpy", operands, &Value::word(from.layout.size), access);
+            let bytes = Value::word(from.layout.size);
+            self.ir.memory_intrinsic(MemoryIntrinsic::Memcpy, operands, &bytes, access);
         }
         Ok(())
     }
 }
 
 /// What the type says of a scalar's values.
-fn facts(part: &Part) -> [Option<Fact>; 2] {
-    let Scalar::Initialized { value, valid_range: range } = part.scalar else { return [None; 2] };
+fn facts(part: &Part) -> Vec<Fact> {
+    let Scalar::Initialized { value, valid_range: range } = part.scalar else { return Vec::new() };
     let max = u128::MAX >> (128 - ir::bits(&part.ty));
-    let limit = match value {
+    match value {
         Primitive::Int { .. } if range.start != range.end.wrapping_add(1) & max => {
-            Some(Fact::Range(range.start, range.end))
+            vec![Fact::Initialized, Fact::Range(range.start, range.end)]
         }
-        Primitive::Pointer(_) if !range.contains(0) => Some(Fact::NonNull),
-        _ => None,
-    };
-    [Some(Fact::Initialized), limit]
+        Primitive::Pointer(_) if !range.contains(0) => vec![Fact::Initialized, Fact::NonNull],
+        _ => vec![Fact::Initialized],
+    }
 }

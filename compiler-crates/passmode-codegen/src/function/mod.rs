@@ -1,4 +1,5 @@
-//! One MIR body becomes the body of one LLVM function.
+//! One MIR body becomes a [`Translation`]. Nothing here knows which other functions the module
+//! has: a body only lists what it refers to.
 
 mod aggregate;
 mod analysis;
@@ -19,26 +20,25 @@ mod passing;
 mod place;
 mod statement;
 mod terminator;
+mod translation;
 mod unsized_value;
 
-use std::collections::HashMap;
-
 use passmode_abi::Signature;
-use passmode_abi::kernel::{Device, KernelPlan};
+use passmode_abi::kernel::KernelPlan;
 use rustc_public::mir::mono::Instance;
-use rustc_public::mir::{BasicBlockIdx, Body, Local, TerminatorKind};
+use rustc_public::mir::{BasicBlockIdx, Body, TerminatorKind};
 use rustc_public::ty::{Span, Ty};
 
 pub use self::analysis::{LocalUse, local_uses};
-use self::in_place::Region;
+use self::in_place::InPlace;
 use self::local::Storage;
-use self::memory::{Operand, Place};
-use crate::error::Result;
-use crate::ir::{Block, Builder, Value};
+use self::memory::Operand;
+pub use self::translation::{Location, Position, Reference, Symbol, Translation};
+use crate::error::{Failure, Result};
+use crate::ir::{Block, Builder, LocationId, ReferenceId, Value};
 use crate::layout::Layout;
-use crate::program::{FunctionId, Program, Site};
-
-const AMDGPU_STACK_SPACE: u32 = 5;
+use crate::session::Session;
+use crate::target::Target;
 
 /// How a function gets its arguments.
 #[derive(Clone, Copy)]
@@ -48,8 +48,8 @@ pub enum Entry<'a> {
 }
 
 struct Translator<'a> {
-    program: &'a mut Program,
-    id: FunctionId,
+    session: &'a mut Session,
+    target: &'static Target,
     instance: Instance,
     body: &'a Body,
     uses: &'a [LocalUse],
@@ -57,36 +57,32 @@ struct Translator<'a> {
     ir: Builder,
     /// A local gets its storage when it is first named.
     locals: Vec<Option<Storage>>,
-    /// The kernel's parameters of which it has made a private copy.
-    copied_parameters: HashMap<Local, Place>,
-    /// The parts of its parameters that stand for a borrowed local.
-    claimed: Vec<Region>,
+    in_place: InPlace,
     /// A block gets its label when something first jumps to it, so dead code is never translated.
     labels: Vec<Option<Block>>,
     untranslated: Vec<BasicBlockIdx>,
-    /// The statement that is being translated.
-    site: Site,
-    /// The stack slots that this statement alone needs.
-    temporaries: Vec<Value>,
+    /// The last one is that of the statement that is being translated.
+    locations: Vec<Location>,
+    references: Vec<Reference>,
+    failures: Vec<(LocationId, Failure)>,
     /// The implicit argument of a `#[track_caller]` function.
     inherited_location: Option<Operand>,
-    /// On a GPU, the one block that all failed checks jump to.
+    /// Where a panic traps, the one block that all failed checks jump to.
     trap: Option<Block>,
 }
 
-/// Gives the text between the function's braces. An error in a statement is reported to `program`,
-/// and translation goes on to find the others.
+/// An error in a statement becomes part of the result, and translation goes on to find the others.
 pub fn translate(
-    program: &mut Program,
-    (id, instance): (FunctionId, Instance),
-    (body, uses): (&Body, &[LocalUse]),
+    session: &mut Session,
+    instance: Instance,
+    body: &Body,
+    uses: &[LocalUse],
     entry: Entry<'_>,
-) -> Result<String> {
-    let stack_space = if program.device() == Device::Amdgpu { AMDGPU_STACK_SPACE } else { 0 };
-    let on_gpu = program.on_gpu();
+) -> Result<Translation> {
+    let ir = Builder::new(session.target.builder, session.optimizes());
     let mut translator = Translator {
-        program,
-        id,
+        target: session.target,
+        session,
         instance,
         body,
         uses,
@@ -94,14 +90,14 @@ pub fn translate(
             Entry::Kernel(plan) => &plan.signature,
             Entry::Call(signature) => signature,
         },
-        ir: Builder::new(stack_space, on_gpu),
+        ir,
         locals: vec![None; uses.len()],
-        copied_parameters: HashMap::new(),
-        claimed: Vec::new(),
+        in_place: InPlace::default(),
         labels: vec![None; body.blocks.len()],
         untranslated: Vec::new(),
-        site: Site::within(id, body.span),
-        temporaries: Vec::new(),
+        locations: vec![Location { position: None, span: body.span }],
+        references: Vec::new(),
+        failures: Vec::new(),
         inherited_location: None,
         trap: None,
     };
@@ -113,12 +109,24 @@ pub fn translate(
     while let Some(block) = translator.untranslated.pop() {
         translator.block(block);
     }
-    Ok(translator.ir.to_string())
+    let Translator { ir, locations, references, failures, .. } = translator;
+    let (code, effects) = ir.finish();
+    Ok(Translation { code, locations, references, effects, failures })
 }
 
 impl Translator<'_> {
     fn layout(&mut self, ty: Ty) -> Result<Layout> {
-        self.program.layouts.of(ty)
+        self.session.layouts.of(ty)
+    }
+
+    fn location(&self) -> LocationId {
+        LocationId(self.locations.len() - 1)
+    }
+
+    /// The address of something outside this body.
+    fn address_of(&mut self, symbol: Symbol) -> Value {
+        self.references.push(Reference { symbol, location: self.location() });
+        Value::reference(ReferenceId(self.references.len() - 1))
     }
 
     fn label(&mut self, block: BasicBlockIdx) -> Block {
@@ -129,7 +137,7 @@ impl Translator<'_> {
     }
 
     fn jump(&mut self, block: BasicBlockIdx) {
-        self.end_temporaries();
+        self.ir.end_temporaries();
         let label = self.label(block);
         self.ir.jump(label);
     }
@@ -139,26 +147,25 @@ impl Translator<'_> {
         let label = self.label(index);
         self.ir.switch_to(label);
         let needed = self.statements_before_panic(block);
-        for (position, statement) in block.statements[..needed].iter().enumerate() {
-            self.step((index, position), statement.span, |this| this.statement(&statement.kind));
-            self.end_temporaries();
+        for (statement_index, statement) in block.statements[..needed].iter().enumerate() {
+            self.move_to(Position { block: index, statement: statement_index }, statement.span);
+            if let Err(failure) = self.statement(&statement.kind) {
+                self.failures.push((self.location(), failure));
+            }
+            self.ir.end_temporaries();
         }
-        let (terminator, end) = (&block.terminator, (index, block.statements.len()));
-        if !self.step(end, terminator.span, |this| this.terminator(index, &terminator.kind)) {
+        let terminator = &block.terminator;
+        self.move_to(Position { block: index, statement: block.statements.len() }, terminator.span);
+        if let Err(failure) = self.terminator(index, &terminator.kind) {
+            self.failures.push((self.location(), failure));
             self.queue_successors(&terminator.kind);
         }
-        self.temporaries.clear();
+        self.ir.forget_temporaries();
     }
 
-    /// Reports a failure of `work`, and says whether there was none.
-    fn step(
-        &mut self,
-        statement: (BasicBlockIdx, usize),
-        span: Span,
-        work: impl FnOnce(&mut Self) -> Result,
-    ) -> bool {
-        self.site = Site { function: Some(self.id), statement: Some(statement), span };
-        work(self).map_err(|failure| self.program.report(failure, self.site)).is_ok()
+    fn move_to(&mut self, position: Position, span: Span) {
+        self.locations.push(Location { position: Some(position), span });
+        self.ir.set_location(self.location());
     }
 
     fn queue_successors(&mut self, terminator: &TerminatorKind) {

@@ -1,15 +1,16 @@
-//! A panic traps on a GPU. On the host it prints its place and aborts.
+//! Panics, and the checks that lead to them.
 
 use rustc_public::mir::{
     self, AssertMessage, BasicBlock, BasicBlockIdx, StatementKind, TerminatorKind,
 };
 
-use super::Translator;
 use super::analysis::is_indirect;
 use super::memory::Operand;
+use super::{Symbol, Translator};
+use crate::callee::CalleeKind;
 use crate::error::Result;
 use crate::ir::{BIT, Flag, I32, Type, Value};
-use crate::program::{CalleeKind, Program};
+use crate::target::{Panics, SystemFunction};
 
 const STANDARD_ERROR: u128 = 2;
 
@@ -19,7 +20,7 @@ impl Translator<'_> {
     pub(super) fn statements_before_panic(&mut self, block: &BasicBlock) -> usize {
         if let TerminatorKind::Call { func, target: None, .. } = &block.terminator.kind
             && let Ok(ty) = func.ty(self.body.locals())
-            && self.program.callee(ty).is_ok_and(|it| matches!(it.kind, CalleeKind::Panic))
+            && self.session.callees.of_type(ty).is_ok_and(|it| matches!(it.kind, CalleeKind::Panic))
         {
             let has_effect = |statement: &mir::Statement| match &statement.kind {
                 StatementKind::Assign(place, _) | StatementKind::SetDiscriminant { place, .. } => {
@@ -52,7 +53,9 @@ impl Translator<'_> {
             false => self.ir.branch(&condition, failed, passed),
         }
         if known.is_none() {
-            self.trap = self.program.on_gpu().then_some(failed);
+            if self.target.panics == Panics::Trap {
+                self.trap = Some(failed);
+            }
             self.ir.switch_to(failed);
             self.panic(block, message.description()?)?;
         }
@@ -60,7 +63,7 @@ impl Translator<'_> {
     }
 
     pub(super) fn panic(&mut self, block: BasicBlockIdx, message: &'static str) -> Result {
-        if !self.program.on_gpu() {
+        if self.target.panics == Panics::PrintAndAbort {
             self.print_panic(block, message)?;
         }
         self.abort();
@@ -78,29 +81,23 @@ impl Translator<'_> {
         let [file, length, line, column] = parts.try_into().expect("a location has four scalars");
         let args = [
             Value::constant(I32, STANDARD_ERROR),
-            self.program.text_address("panicked at %.*s:%u:%u: %s\n"),
+            self.address_of(Symbol::CString("panicked at %.*s:%u:%u: %s\n")),
             self.ir.resize(&length, I32, false),
             file,
             line,
             column,
-            self.program.text_address(message),
+            self.address_of(Symbol::CString(message)),
         ];
-        let mut signature = Program::plain_signature(I32, args.iter().map(|arg| arg.ty.clone()));
-        signature.variadic_after = Some(2);
-        let print = self.program.import("dprintf", &signature);
-        self.ir.call(&signature, &print, &args);
+        self.call_system(SystemFunction::Dprintf, &args);
         Ok(())
     }
 
     /// Ends the block.
     pub(super) fn abort(&mut self) {
-        if self.program.on_gpu() {
-            self.ir.intrinsic("trap", Flag::None, Type::Void, &[]);
-        } else {
-            let signature = Program::plain_signature(Type::Void, []);
-            let abort = self.program.import("abort", &signature);
-            self.ir.call(&signature, &abort, &[]);
-        }
+        match self.target.panics {
+            Panics::Trap => self.ir.intrinsic("trap", Flag::None, Type::Void, &[]),
+            Panics::PrintAndAbort => self.call_system(SystemFunction::Abort, &[]),
+        };
         self.ir.unreachable();
     }
 }

@@ -69,7 +69,7 @@ impl Translator<'_> {
                 return Ok(place.pointer.clone());
             }
         }
-        let copy = Place::new(self.scratch(layout.size, align), layout.clone(), Origin::Stack);
+        let copy = Place::new(self.ir.temporary(layout.size, align), layout.clone(), Origin::Stack);
         self.store(&argument.operand, &copy)?;
         Ok(copy.pointer)
     }

@@ -12,7 +12,7 @@ use crate::layout::{Layout, Part, align_at};
 impl Translator<'_> {
     pub(super) fn operand(&mut self, operand: &mir::Operand) -> Result<Operand> {
         match operand {
-            mir::Operand::Copy(place) | mir::Operand::Move(place) => self.read(place),
+            mir::Operand::Copy(place) | mir::Operand::Move(place) => self.consume(place),
             mir::Operand::Constant(constant) => self.constant(&constant.const_),
             mir::Operand::RuntimeChecks(checks) => {
                 let value = Value::constant(BYTE, checks.is_enabled().into());
@@ -25,23 +25,20 @@ impl Translator<'_> {
         self.operand(operand).map(|operand| self.scalar(&operand))
     }
 
-    pub(super) fn read(&mut self, place: &mir::Place) -> Result<Operand> {
-        self.resolve(place).map(|operand| self.fetch(operand))
-    }
-
-    /// Brings the operand into registers if it fits there.
-    pub(super) fn fetch(&mut self, operand: Operand) -> Operand {
-        if let Operand::Memory(place) = operand { self.load(place) } else { operand }
+    /// The value in a place.
+    pub(super) fn consume(&mut self, place: &mir::Place) -> Result<Operand> {
+        let operand = self.project(place)?;
+        Ok(self.load(operand))
     }
 
     /// For a place that is borrowed or written, which the analysis has kept out of registers.
     pub(super) fn place(&mut self, place: &mir::Place) -> Result<Place> {
-        let operand = self.resolve(place)?;
+        let operand = self.project(place)?;
         self.spill(&operand)
     }
 
     /// Follows the projections, and does not load what they lead to.
-    pub(super) fn resolve(&mut self, place: &mir::Place) -> Result<Operand> {
+    pub(super) fn project(&mut self, place: &mir::Place) -> Result<Operand> {
         let mut current = self.original(place).map_or_else(|| self.local(place.local), Ok)?;
         let mut variant = None;
         for step in &place.projection {

@@ -3,15 +3,17 @@
 use rustc_public::mir::{NonDivergingIntrinsic, Rvalue, StatementKind};
 
 use super::Translator;
+use super::in_place::Assignment;
 use super::memory::{Operand, Place};
 use crate::error::{Failure, Result};
-use crate::ir::{Access, BIT, Flag, Type};
+use crate::ir::{Access, BIT, Flag, Lifetime, MemoryIntrinsic, Type};
 use crate::layout::Layout;
 
 impl Translator<'_> {
     pub(super) fn statement(&mut self, statement: &StatementKind) -> Result {
         match statement {
-            StatementKind::Assign(place, rvalue) if self.skip_copy(place, rvalue)? => {}
+            StatementKind::Assign(place, rvalue)
+                if let Assignment::Elided = self.try_eliding(place, rvalue)? => {}
             StatementKind::Assign(place, rvalue) => {
                 let destination = self.destination(place)?;
                 let value = self.rvalue(rvalue, &destination.layout(), destination.place())?;
@@ -21,10 +23,10 @@ impl Translator<'_> {
                 let place = self.place(place)?;
                 self.set_discriminant(&place, variant_index.index());
             }
-            StatementKind::StorageLive(local) => self.mark_storage(*local, "start")?,
-            StatementKind::StorageDead(local) => self.mark_storage(*local, "end")?,
+            StatementKind::StorageLive(local) => self.mark_storage(*local, Lifetime::Start)?,
+            StatementKind::StorageDead(local) => self.mark_storage(*local, Lifetime::End)?,
             StatementKind::Intrinsic(NonDivergingIntrinsic::Assume(fact)) => {
-                if self.program.optimizes() {
+                if self.session.optimizes() {
                     let fact = self.scalar_operand(fact)?;
                     let fact = self.ir.reinterpret(&fact, &BIT);
                     self.ir.intrinsic("assume", Flag::None, Type::Void, &[&fact]);
@@ -33,7 +35,7 @@ impl Translator<'_> {
             StatementKind::Intrinsic(NonDivergingIntrinsic::CopyNonOverlapping(copy)) => {
                 let [to, from, count] =
                     [&copy.dst, &copy.src, &copy.count].map(|operand| self.operand(operand));
-                self.bulk("llvm.memcpy", [&to?, &from?, &count?], Access::Plain)?;
+                self.copy_or_fill(MemoryIntrinsic::Memcpy, [&to?, &from?, &count?], Access::Plain)?;
             }
             StatementKind::FakeRead(..)
             | StatementKind::PlaceMention(_)
@@ -54,9 +56,9 @@ impl Translator<'_> {
     ) -> Result<Operand> {
         Ok(match rvalue {
             Rvalue::Use(operand, _) => self.operand(operand)?,
-            Rvalue::CopyForDeref(place) => self.read(place)?,
+            Rvalue::CopyForDeref(place) => self.consume(place)?,
             Rvalue::Reborrow(_, _, place) => {
-                let value = self.read(place)?;
+                let value = self.consume(place)?;
                 self.transmute(&value, layout)?
             }
             Rvalue::Ref(_, _, place) | Rvalue::AddressOf(_, place) => {
@@ -67,7 +69,7 @@ impl Translator<'_> {
                 Operand::scalar(layout, self.length_less(&array, 0))
             }
             Rvalue::Discriminant(place) => {
-                let value = self.resolve(place)?;
+                let value = self.project(place)?;
                 Operand::scalar(layout, self.discriminant(&value, &layout.scalar().ty)?)
             }
             Rvalue::Aggregate(kind, fields) => {

@@ -4,13 +4,13 @@ use rustc_public::mir::mono::Instance;
 use rustc_public::mir::{self, BasicBlockIdx, RETURN_LOCAL, SwitchTargets, TerminatorKind};
 use rustc_public::ty::RigidTy;
 
-use super::Translator;
 use super::memory::Operand;
 use super::passing::Argument;
 use super::unsized_value::VTABLE_DROP;
+use super::{Symbol, Translator};
+use crate::callee::Call;
 use crate::error::{Failure, Result};
 use crate::ir::{BIT, Predicate, Type};
-use crate::program::Program;
 
 impl Translator<'_> {
     pub(super) fn terminator(&mut self, block: BasicBlockIdx, kind: &TerminatorKind) -> Result {
@@ -58,7 +58,7 @@ impl Translator<'_> {
         } else {
             let cases: Vec<_> = targets.branches().map(|it| (it.0, self.label(it.1))).collect();
             let otherwise = self.label(targets.otherwise());
-            self.ir.switch(&value, &cases, otherwise);
+            self.ir.switch(&value, cases, otherwise);
         }
         Ok(())
     }
@@ -72,18 +72,15 @@ impl Translator<'_> {
         if let (RigidTy::Dynamic(..), Some(vtable)) = (&place.layout.kind, &place.metadata) {
             let glue = self.vtable_entry(vtable, VTABLE_DROP, Type::PTR);
             let exists = self.ir.compare_with(Predicate::Ne, &glue, 0);
-            self.program.mark_communication(self.id);
             return self.when(&exists, |this| {
-                let signature = Program::plain_signature(Type::Void, [Type::PTR]);
-                this.ir.call(&signature, &glue, &[place.pointer]);
+                this.call_with_pointer(&glue, place.pointer);
                 Ok(())
             });
         }
-        let callee = self.program.instance_callee(glue)?;
-        let (abi, signature) = callee.call(self.program)?;
+        let callee = self.session.callees.of_instance(glue)?;
+        let Call { abi, signature } = self.session.callees.call(&callee)?;
         let pointer = Operand::Parts(self.layout(abi.args[0].ty)?, place.address());
-        let (address, unit) = (self.program.function_address(glue, self.site)?, abi.ret.ty);
-        let unit = self.layout(unit)?;
+        let (address, unit) = (self.address_of(Symbol::Function(glue)), self.layout(abi.ret.ty)?);
         self.invoke(&address, signature, &[Argument::lent(pointer)], &unit, None).map(drop)
     }
 }

@@ -3,10 +3,10 @@
 use rustc_public::mir::alloc::GlobalAlloc;
 use rustc_public::ty::RigidTy;
 
-use super::Translator;
 use super::memory::{Operand, Place};
+use super::{Symbol, Translator};
 use crate::error::{Failure, Result};
-use crate::ir::{Access, Fact, Flag, Opcode, Type, Value, WORD, WORD_BYTES};
+use crate::ir::{Fact, Flag, Opcode, Type, Value, WORD, WORD_BYTES};
 use crate::layout::Layout;
 
 /// The entries that every vtable starts with.
@@ -17,9 +17,7 @@ pub const VTABLE_ALIGN: usize = 2;
 impl Translator<'_> {
     pub(super) fn vtable_entry(&mut self, vtable: &Value, index: usize, ty: Type) -> Value {
         let pointer = self.ir.advance(vtable, index as u64 * WORD_BYTES);
-        let entry = self.ir.load(Access::Plain, ty, &pointer, WORD_BYTES);
-        self.ir.annotate(&mut self.program.module, &entry, Fact::Invariant);
-        entry
+        self.ir.load_with(vec![Fact::Invariant], ty, &pointer, WORD_BYTES)
     }
 
     /// The last field of a struct or a tuple, and where it starts if its alignment is static.
@@ -45,9 +43,12 @@ impl Translator<'_> {
             }
             _ => return Ok(Value::word(layout.align.min(limit.unwrap_or(u64::MAX)))),
         };
-        Ok(limit.into_iter().fold(align, |align, limit| {
-            self.ir.intrinsic("umin", Flag::None, WORD, &[&align, &Value::word(limit)])
-        }))
+        Ok(match limit {
+            Some(limit) => {
+                self.ir.intrinsic("umin", Flag::None, WORD, &[&align, &Value::word(limit)])
+            }
+            None => align,
+        })
     }
 
     pub(super) fn size_of(&mut self, layout: &Layout, metadata: Option<&Value>) -> Result<Value> {
@@ -102,10 +103,12 @@ impl Translator<'_> {
             let types = from.layout().field_types()?.into_iter().zip(to.field_types()?);
             for (index, (old, new)) in types.enumerate() {
                 let (field, layout) = (self.field(from, None, index, old)?, self.layout(new)?);
-                fields.push(match () {
-                    () if layout.is_empty() => Operand::undefined(layout),
-                    () if old == new => self.fetch(field),
-                    () => self.unsize(&field, &layout)?,
+                fields.push(if layout.is_empty() {
+                    Operand::undefined(layout)
+                } else if old == new {
+                    self.load(field)
+                } else {
+                    self.unsize(&field, &layout)?
                 });
             }
             return self.record(to, None, &fields, None);
@@ -131,7 +134,9 @@ impl Translator<'_> {
             },
             (RigidTy::Dynamic(..), None) => {
                 let vtable = GlobalAlloc::VTable(old.ty, new.ty.kind().trait_principal());
-                self.program.vtable_address(&vtable, self.site)?
+                self.address_of(Symbol::Allocation(
+                    vtable.vtable_allocation().expect("it is a vtable"),
+                ))
             }
             _ => Value::word(old.shape.fields.count() as u64),
         })

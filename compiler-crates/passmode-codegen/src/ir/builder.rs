@@ -1,86 +1,66 @@
 use std::collections::HashMap;
-use std::fmt::{self, Display, Write, from_fn};
+use std::rc::Rc;
 
-use passmode_abi::{Dialect, Signature};
+use passmode_abi::Signature;
 
-use super::module::listed;
+use super::instruction::{Instruction, Operation};
 use super::{
-    AtomicOp, BIT, BYTE, Conversion, Flag, Module, Opcode, Ordering, Predicate, Scope, Type, Value,
-    bits,
+    Access, AtomicOp, BIT, BYTE, Block, Body, Conversion, Effects, Fact, Flag, Lifetime,
+    LocationId, MemoryIntrinsic, Opcode, Ordering, Predicate, Scope, Type, Value, bits,
 };
 
-/// A basic block of the function that is being built.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Block(usize);
-
-impl Display for Block {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "label %b{}", self.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Access {
-    Plain,
-    Volatile,
-    Atomic(Ordering),
-}
-
-impl Access {
-    /// What stands before the operands, and what stands after them.
-    fn keywords(self) -> (&'static str, impl Display) {
-        let before = match self {
-            Access::Plain => "",
-            Access::Volatile => " volatile",
-            Access::Atomic(_) => " atomic",
-        };
-        let after = from_fn(move |f| match self {
-            Access::Atomic(ordering) => write!(f, " {ordering}"),
-            Access::Plain | Access::Volatile => Ok(()),
-        });
-        (before, after)
-    }
-}
-
-/// What is known of a loaded value.
-#[derive(Clone, Copy, Debug)]
-pub enum Fact {
-    Initialized,
-    NonNull,
-    /// The memory never changes.
-    Invariant,
-    /// From the first bound to the second, both included, wrapping around.
-    Range(u128, u128),
-}
-
-/// The body of one function. It displays as the text between the braces.
-pub struct Builder {
-    stack_address_space: u32,
+/// What a builder must know of the target.
+#[derive(Clone, Copy)]
+pub struct Settings {
+    pub stack_space: u32,
     /// Whether an unknown callee may hold a barrier, so that no pass may copy the call.
-    convergent: bool,
-    stack_slots: String,
-    blocks: Vec<String>,
+    pub convergent_calls: bool,
+    /// The constraint with which inline assembly takes a pointer.
+    pub pointer_constraint: char,
+    /// The families of the target's own intrinsics that do not let threads communicate.
+    pub private_intrinsics: &'static [&'static str],
+}
+
+/// Builds the body of one function.
+pub struct Builder {
+    settings: Settings,
+    marks_lifetimes: bool,
+    stack_slots: Vec<Instruction>,
+    /// The stack slots whose lifetimes [`Builder::end_temporaries`] ends.
+    temporaries: Vec<Value>,
+    blocks: Vec<Vec<Instruction>>,
     current: Block,
+    location: LocationId,
     registers: u32,
     /// The `i1` from which a register was widened.
     widened: HashMap<u32, Value>,
+    effects: Effects,
 }
 
 impl Builder {
-    pub fn new(stack_address_space: u32, convergent: bool) -> Builder {
+    /// Only the optimizer has a use for the lifetimes of stack slots.
+    pub fn new(settings: Settings, marks_lifetimes: bool) -> Builder {
         Builder {
-            stack_address_space,
-            convergent,
-            stack_slots: String::new(),
-            blocks: vec![String::new()],
+            settings,
+            marks_lifetimes,
+            stack_slots: Vec::new(),
+            temporaries: Vec::new(),
+            blocks: vec![Vec::new()],
             current: Block(0),
+            location: LocationId::default(),
             registers: 0,
             widened: HashMap::new(),
+            effects: Effects::default(),
         }
     }
 
+    pub fn finish(mut self) -> (Body, Effects) {
+        self.blocks[0].splice(..0, self.stack_slots);
+        (Body { blocks: self.blocks }, self.effects)
+    }
+
     pub fn new_block(&mut self) -> Block {
-        self.blocks.push(String::new());
+        self.blocks.push(Vec::new());
         Block(self.blocks.len() - 1)
     }
 
@@ -89,44 +69,84 @@ impl Builder {
         self.current = block;
     }
 
+    /// Instructions come from `location` from now on.
+    pub fn set_location(&mut self, location: LocationId) {
+        self.location = location;
+    }
+
     fn fresh(&mut self, ty: Type) -> Value {
         self.registers += 1;
         Value::register(ty, self.registers)
     }
 
-    fn statement(&mut self, text: impl Display) {
-        writeln!(self.blocks[self.current.0], "  {text}").expect("a string takes any text");
+    fn append<'a>(
+        &mut self,
+        ty: Type,
+        operation: Operation,
+        operands: impl IntoIterator<Item = &'a Value>,
+    ) -> Value {
+        let result = if ty == Type::Void { Value::undefined(ty) } else { self.fresh(ty) };
+        let (operands, location) = (operands.into_iter().cloned().collect(), self.location);
+        let instruction = Instruction { result: result.clone(), operation, operands, location };
+        self.effects.add(&instruction, self.settings.private_intrinsics);
+        self.blocks[self.current.0].push(instruction);
+        result
     }
 
-    fn instruction(&mut self, ty: Type, text: impl Display) -> Value {
-        let result = self.fresh(ty);
-        match result.ty {
-            Type::Void => self.statement(text),
-            _ => self.statement(format_args!("{result} = {text}")),
-        }
+    fn append_to_stack_slots(&mut self, ty: Type, operation: Operation, of: &[Value]) -> Value {
+        let (result, operands, location) = (self.fresh(ty), of.to_vec(), LocationId::default());
+        self.stack_slots.push(Instruction {
+            result: result.clone(),
+            operation,
+            operands,
+            location,
+        });
         result
     }
 
     /// Reserves stack memory. Gives the slot itself, which lifetime markers need, and its address
     /// in the default address space.
     pub fn stack_slot(&mut self, size: u64, align: u64) -> (Value, Value) {
-        let space = self.stack_address_space;
-        let slot = self.fresh(Type::Ptr(space));
-        self.stack_slots += &format!("  {slot} = alloca {}, align {align}", Type::bytes(size));
-        let mut address = slot.clone();
-        if space != 0 {
-            address = self.fresh(Type::PTR);
-            self.stack_slots += &format!(
-                ", addrspace({space})\n  {address} = addrspacecast {} to ptr",
-                slot.typed()
-            );
+        let ty = Type::Ptr(self.settings.stack_space);
+        let slot = self.append_to_stack_slots(ty, Operation::Alloca { size, align }, &[]);
+        if slot.ty == Type::PTR {
+            return (slot.clone(), slot);
         }
-        self.stack_slots.push('\n');
+        let cast = Operation::Convert(Conversion::AddrSpaceCast);
+        let address = self.append_to_stack_slots(Type::PTR, cast, std::slice::from_ref(&slot));
         (slot, address)
     }
 
+    pub fn mark_lifetime(&mut self, slot: &Value, edge: Lifetime) {
+        self.intrinsic(&edge.to_string(), Flag::None, Type::Void, &[slot]);
+    }
+
+    /// Stack memory that lasts until the next [`Builder::end_temporaries`].
+    pub fn temporary(&mut self, size: u64, align: u64) -> Value {
+        if size == 0 {
+            return Value::constant(Type::PTR, align.into());
+        }
+        let (slot, pointer) = self.stack_slot(size, align);
+        if self.marks_lifetimes {
+            self.mark_lifetime(&slot, Lifetime::Start);
+            self.temporaries.push(slot);
+        }
+        pointer
+    }
+
+    pub fn end_temporaries(&mut self) {
+        while let Some(slot) = self.temporaries.pop() {
+            self.mark_lifetime(&slot, Lifetime::End);
+        }
+    }
+
+    /// For a block that has ended before its temporaries did.
+    pub fn forget_temporaries(&mut self) {
+        self.temporaries.clear();
+    }
+
     pub fn binary(&mut self, opcode: Opcode, flag: Flag, a: &Value, b: &Value) -> Value {
-        self.instruction(a.ty.clone(), format_args!("{opcode}{flag} {}, {b}", a.typed()))
+        self.append(a.ty.clone(), Operation::Binary(opcode, flag), [a, b])
     }
 
     /// An operation that assumes nothing, with a constant right operand.
@@ -135,11 +155,11 @@ impl Builder {
     }
 
     pub fn float_negation(&mut self, value: &Value) -> Value {
-        self.instruction(value.ty.clone(), format_args!("fneg {}", value.typed()))
+        self.append(value.ty.clone(), Operation::FloatNegation, [value])
     }
 
     pub fn compare(&mut self, predicate: Predicate, a: &Value, b: &Value) -> Value {
-        self.instruction(BIT, format_args!("{predicate} {}, {b}", a.typed()))
+        self.append(BIT, Operation::Compare(predicate), [a, b])
     }
 
     pub fn compare_with(&mut self, predicate: Predicate, a: &Value, b: u128) -> Value {
@@ -147,13 +167,11 @@ impl Builder {
     }
 
     pub fn select(&mut self, condition: &Value, a: &Value, b: &Value) -> Value {
-        let operands = [condition, a, b];
-        let operands = listed(operands.iter().map(|value| value.typed()));
-        self.instruction(a.ty.clone(), format_args!("select {operands}"))
+        self.append(a.ty.clone(), Operation::Select, [condition, a, b])
     }
 
     pub fn convert(&mut self, conversion: Conversion, value: &Value, ty: Type) -> Value {
-        self.instruction(ty.clone(), format_args!("{conversion} {} to {ty}", value.typed()))
+        self.append(ty, Operation::Convert(conversion), [value])
     }
 
     /// An integer at another width.
@@ -182,7 +200,7 @@ impl Builder {
             (_, _, Some(constant)) => Value::constant(to, constant),
             (&BIT, _, _) => {
                 let byte = self.convert(Conversion::ZExt, value, BYTE);
-                self.widened.extend(byte.as_register().map(|number| (number, value.clone())));
+                self.widened.insert(self.registers, value.clone());
                 byte
             }
             (_, &BIT, _) => {
@@ -207,10 +225,7 @@ impl Builder {
         if stride == 0 || count.as_constant() == Some(0) {
             return pointer.clone();
         }
-        let element = if stride == 1 { BYTE } else { Type::bytes(stride) };
-        let (base, count) = (pointer.typed(), count.typed());
-        let text = format_args!("getelementptr{flag} {element}, {base}, {count}");
-        self.instruction(pointer.ty.clone(), text)
+        self.append(pointer.ty.clone(), Operation::Offset { flag, stride }, [pointer, count])
     }
 
     /// The address `bytes` further into the same object.
@@ -219,63 +234,43 @@ impl Builder {
     }
 
     pub fn load(&mut self, access: Access, ty: Type, pointer: &Value, align: u64) -> Value {
-        let ((before, after), pointer) = (access.keywords(), pointer.typed());
-        let text = format_args!("load{before} {ty}, {pointer}{after}, align {align}");
-        self.instruction(ty.clone(), text)
+        self.append(ty, Operation::Load { access, align, facts: Vec::new() }, [pointer])
     }
 
-    /// Attaches a fact to `loaded`, which must be the result of the last instruction.
-    pub fn annotate(&mut self, module: &mut Module, loaded: &Value, fact: Fact) {
-        let (kind, operands) = match fact {
-            Fact::Initialized => ("noundef", String::new()),
-            Fact::Invariant => ("invariant.load", String::new()),
-            Fact::NonNull => ("nonnull", String::new()),
-            Fact::Range(first, last) => {
-                let bound = |value| Value::constant(loaded.ty.clone(), value);
-                let (first, end) = (bound(first), bound(last.wrapping_add(1)));
-                ("range", format!("{}, {}", first.typed(), end.typed()))
-            }
-        };
-        let text = &mut self.blocks[self.current.0];
-        text.pop();
-        *text += &format!(", !{kind} !{}\n", module.node(operands));
+    /// A plain load of a value of which something is known.
+    pub fn load_with(&mut self, facts: Vec<Fact>, ty: Type, pointer: &Value, align: u64) -> Value {
+        self.append(ty, Operation::Load { access: Access::Plain, align, facts }, [pointer])
     }
 
     pub fn store(&mut self, access: Access, value: &Value, pointer: &Value, align: u64) {
-        let ((before, after), value, pointer) = (access.keywords(), value.typed(), pointer.typed());
-        self.statement(format_args!("store{before} {value}, {pointer}{after}, align {align}"));
+        self.append(Type::Void, Operation::Store { access, align }, [value, pointer]);
     }
 
-    /// `llvm.memcpy`, `llvm.memmove` or `llvm.memset`. A pointer comes with its alignment.
-    pub fn bulk(
+    /// The operands are the target, and the source or the byte. Each comes with its alignment.
+    pub fn memory_intrinsic(
         &mut self,
-        intrinsic: &'static str,
-        operands: [(&Value, u64); 2],
+        intrinsic: MemoryIntrinsic,
+        [(to, to_align), (from, from_align)]: [(&Value, u64); 2],
         bytes: &Value,
         access: Access,
     ) {
-        let operands = listed(operands.iter().map(|&(value, align)| {
-            from_fn(move |f| match value.ty {
-                Type::Ptr(_) => write!(f, "{} align {align} {value}", value.ty),
-                _ => value.typed().fmt(f),
-            })
-        }));
-        let (bytes, volatile) = (bytes.typed(), access == Access::Volatile);
-        self.statement(format_args!("call void @{intrinsic}({operands}, {bytes}, i1 {volatile})"));
+        let operation = Operation::Memory { intrinsic, aligns: [to_align, from_align], access };
+        self.append(Type::Void, operation, [to, from, bytes]);
     }
 
-    pub fn atomic(
+    /// Gives the old value.
+    pub fn read_modify_write(
         &mut self,
         op: AtomicOp,
         pointer: &Value,
         value: &Value,
-        order: Ordering,
+        ordering: Ordering,
     ) -> Value {
-        let text = format_args!("atomicrmw {op} {}, {} {order}", pointer.typed(), value.typed());
-        self.instruction(value.ty.clone(), text)
+        self.append(value.ty.clone(), Operation::ReadModifyWrite(op, ordering), [pointer, value])
     }
 
-    /// Gives the old value, and whether it was replaced.
+    /// The operands are the pointer, the expected value and the new one. Gives the old value, and
+    /// whether it was replaced.
     pub fn compare_exchange(
         &mut self,
         weak: bool,
@@ -283,14 +278,12 @@ impl Builder {
         [success, failure]: [Ordering; 2],
     ) -> [Value; 2] {
         let ty = Type::Struct(vec![operands[1].ty.clone(), BIT]);
-        let (weak, operands) = (if weak { " weak" } else { "" }, operands.map(Value::typed));
-        let text = format_args!("cmpxchg{weak} {} {success} {failure}", listed(&operands));
-        let pair = self.instruction(ty, text);
+        let pair = self.append(ty, Operation::CompareExchange { weak, success, failure }, operands);
         [self.extract(&pair, 0), self.extract(&pair, 1)]
     }
 
     pub fn fence(&mut self, scope: Scope, ordering: Ordering) {
-        self.statement(format_args!("fence{scope} {ordering}"));
+        self.append(Type::Void, Operation::Fence(scope, ordering), []);
     }
 
     pub fn extract(&mut self, aggregate: &Value, index: usize) -> Value {
@@ -299,75 +292,72 @@ impl Builder {
             Type::Array(element, _) => Type::clone(element),
             other => unreachable!("`{other}` has no members"),
         };
-        self.instruction(ty, format_args!("extractvalue {}, {index}", aggregate.typed()))
+        self.append(ty, Operation::Extract(index), [aggregate])
     }
 
     /// An array or a struct of `members`.
     pub fn aggregate(&mut self, ty: Type, members: &[Value]) -> Value {
-        members.iter().enumerate().fold(Value::undefined(ty), |so_far, (index, member)| {
-            let text = format_args!("insertvalue {}, {}, {index}", so_far.typed(), member.typed());
-            self.instruction(so_far.ty.clone(), text)
-        })
+        let mut so_far = Value::undefined(ty);
+        for (index, member) in members.iter().enumerate() {
+            so_far = self.append(so_far.ty.clone(), Operation::Insert(index), [&so_far, member]);
+        }
+        so_far
     }
 
-    pub fn call(&mut self, signature: &Signature, callee: &Value, args: &[Value]) -> Value {
-        // A direct call has the attribute from its callee.
-        let mark = if self.convergent && !callee.is_symbol() { " convergent" } else { "" };
-        let call = Dialect::Llvm22.call(signature, callee, args);
-        self.instruction(signature.ret.ty.clone(), format_args!("{call}{mark}"))
+    pub fn call(&mut self, signature: Rc<Signature>, callee: &Value, args: &[Value]) -> Value {
+        let (ty, convergent) = (signature.ret.ty.clone(), self.settings.convergent_calls);
+        self.append(ty, Operation::Call { signature, convergent }, [callee].into_iter().chain(args))
     }
 
     /// Calls `llvm.NAME`.
     pub fn intrinsic(&mut self, name: &str, flag: Flag, ret: Type, args: &[&Value]) -> Value {
-        let args = listed(args.iter().map(|arg| arg.typed()));
-        self.instruction(ret.clone(), format_args!("call{flag} {ret} @llvm.{name}({args})"))
+        self.append(ret, Operation::Intrinsic { name: name.into(), flag }, args.iter().copied())
     }
 
-    pub fn next_variadic_argument(&mut self, list: &Value, ty: Type) -> Value {
-        self.instruction(ty.clone(), format_args!("va_arg {}, {ty}", list.typed()))
+    /// Calls `llvm.NAME` as a crate has declared it.
+    pub fn declared_intrinsic(
+        &mut self,
+        name: &str,
+        signature: Rc<Signature>,
+        args: &[Value],
+    ) -> Value {
+        let ty = signature.ret.ty.clone();
+        self.append(ty, Operation::DeclaredIntrinsic { name: name.into(), signature }, args)
     }
 
-    /// Makes LLVM assume that something reads and writes the memory at `pointer`. `register` is
-    /// the target's inline assembly constraint for a pointer.
-    pub fn hide(&mut self, pointer: &Value, register: char) {
-        let pointer = pointer.typed();
-        self.statement(format_args!(
-            r#"call void asm sideeffect "", "{register},~{{memory}}"({pointer})"#
-        ));
+    pub fn va_arg(&mut self, list: &Value, ty: Type) -> Value {
+        self.append(ty, Operation::VaArg, [list])
+    }
+
+    /// Makes LLVM assume that this thread reads and writes the memory at `pointer`.
+    pub fn black_box(&mut self, pointer: &Value) {
+        let constraint = self.settings.pointer_constraint;
+        self.append(Type::Void, Operation::BlackBox { constraint }, [pointer]);
+    }
+
+    /// Keeps LLVM from moving memory accesses past this point, without a `fence`.
+    pub fn compiler_fence(&mut self) {
+        let (constraint, null) = (self.settings.pointer_constraint, Value::constant(Type::PTR, 0));
+        self.append(Type::Void, Operation::CompilerFence { constraint }, [&null]);
     }
 
     pub fn jump(&mut self, target: Block) {
-        self.statement(format_args!("br {target}"));
+        self.append(Type::Void, Operation::Jump(target), []);
     }
 
     pub fn branch(&mut self, condition: &Value, then: Block, otherwise: Block) {
-        self.statement(format_args!("br {}, {then}, {otherwise}", condition.typed()));
+        self.append(Type::Void, Operation::Branch { then, otherwise }, [condition]);
     }
 
-    pub fn switch(&mut self, value: &Value, cases: &[(u128, Block)], otherwise: Block) {
-        let ty = &value.ty;
-        let cases =
-            from_fn(|f| cases.iter().try_for_each(|(case, to)| write!(f, " {ty} {case}, {to}")));
-        self.statement(format_args!("switch {}, {otherwise} [{cases} ]", value.typed()));
+    pub fn switch(&mut self, value: &Value, cases: Vec<(u128, Block)>, otherwise: Block) {
+        self.append(Type::Void, Operation::Switch { cases, otherwise }, [value]);
     }
 
     pub fn ret(&mut self, value: Option<&Value>) {
-        match value {
-            Some(value) => self.statement(format_args!("ret {}", value.typed())),
-            None => self.statement("ret void"),
-        }
+        self.append(Type::Void, Operation::Return, value);
     }
 
     pub fn unreachable(&mut self) {
-        self.statement("unreachable");
-    }
-}
-
-impl Display for Builder {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.blocks.iter().enumerate().try_for_each(|(number, text)| {
-            let slots = if number == 0 { self.stack_slots.as_str() } else { "" };
-            write!(f, "b{number}:\n{slots}{text}")
-        })
+        self.append(Type::Void, Operation::Unreachable, []);
     }
 }

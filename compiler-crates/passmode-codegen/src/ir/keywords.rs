@@ -71,6 +71,11 @@ keywords! {
         Thread = " syncscope(\"singlethread\")",
     }
 
+    MemoryIntrinsic { Memcpy = "memcpy", Memmove = "memmove", Memset = "memset" }
+
+    /// Where a stack slot's contents start or end to matter.
+    Lifetime { Start = "lifetime.start", End = "lifetime.end" }
+
     /// The text has its own trailing space.
     Linkage {
         Exported = "",

@@ -1,18 +1,31 @@
-//! A small typed builder of LLVM IR text. It knows nothing of Rust.
+//! A small typed builder of LLVM IR. It knows nothing of Rust.
 //!
 //! Calls to LLVM's intrinsics have neither a declaration nor a type suffix: LLVM's parser derives
 //! both from the call.
 
+mod body;
 mod builder;
+mod effects;
+mod instruction;
 mod keywords;
 mod module;
 mod value;
 
-pub use builder::{Access, Block, Builder, Fact};
-pub use keywords::{AtomicOp, Conversion, Flag, Linkage, Opcode, Ordering, Predicate, Scope};
-pub use module::{Chunk, Global, Initializer, Module};
+use std::fmt::{Display, from_fn};
+
 pub use passmode_abi::Type;
-pub use value::Value;
+use passmode_abi::{Attributes, Convention, Param, Piece, Return, Signature, Source};
+
+pub use self::body::Body;
+pub use self::builder::{Builder, Settings};
+pub use self::effects::Effects;
+pub use self::instruction::{Access, Block, Fact, LocationId};
+pub use self::keywords::{
+    AtomicOp, Conversion, Flag, Lifetime, Linkage, MemoryIntrinsic, Opcode, Ordering, Predicate,
+    Scope,
+};
+pub use self::module::{Chunk, Global, Initializer, Module};
+pub use self::value::{ReferenceId, Value};
 
 pub const BIT: Type = Type::Int(1);
 pub const BYTE: Type = Type::Int(8);
@@ -29,4 +42,36 @@ pub fn bits(ty: &Type) -> u32 {
         Type::Ptr(_) => WORD_BYTES as u32 * 8,
         _ => unreachable!("`{ty}` is not a scalar"),
     }
+}
+
+/// The size of a scalar type, which is also its natural alignment.
+pub fn bytes(ty: &Type) -> u64 {
+    u64::from(bits(ty) / 8)
+}
+
+/// The signature of a C function whose parameters need no attributes.
+pub fn c_signature(ret: Type, params: impl IntoIterator<Item = Type>) -> Signature {
+    let params = params.into_iter().enumerate().map(|(index, ty)| Param {
+        ty,
+        attrs: Attributes::default(),
+        source: Source::Argument(index),
+        piece: Piece::Whole,
+    });
+    Signature {
+        conv: Convention::C,
+        ret: Return { ty: ret, ..Return::void() },
+        params: params.collect(),
+        variadic_after: None,
+        fn_attrs: Vec::new(),
+    }
+}
+
+/// The items with commas between them.
+fn listed(items: impl IntoIterator<Item: Display> + Clone) -> impl Display {
+    from_fn(move |f| {
+        for (index, item) in items.clone().into_iter().enumerate() {
+            write!(f, "{}{item}", if index == 0 { "" } else { ", " })?;
+        }
+        Ok(())
+    })
 }

@@ -1,9 +1,8 @@
-use std::collections::HashMap;
-use std::fmt::{self, Display, Write, from_fn};
+use std::fmt::{self, Display, Write};
 
 use passmode_abi::{GlobalName, Quoted};
 
-use super::{Linkage, Type, Value, WORD_BYTES};
+use super::{Linkage, Type, Value, WORD_BYTES, listed};
 
 /// A run of bytes, or an address, in a variable's initial value.
 pub enum Chunk {
@@ -33,17 +32,15 @@ pub struct Global {
     pub align: u64,
 }
 
-/// The text of a module's variables and functions, and its metadata.
+/// The text of a module's variables and functions.
 #[derive(Default)]
 pub struct Module {
-    items: String,
-    nodes: Vec<String>,
-    node_numbers: HashMap<String, usize>,
+    pub text: String,
 }
 
 impl Module {
     pub fn add(&mut self, item: impl Display) {
-        writeln!(self.items, "{item}").expect("a string takes any text");
+        writeln!(self.text, "{item}").expect("a string takes any text");
     }
 
     /// A line of the target's assembly, which comes before all that LLVM prints.
@@ -59,34 +56,6 @@ impl Module {
             r#"@llvm.used = appending global {ty} [{addresses}], section "llvm.metadata""#
         ));
     }
-
-    /// The number of the metadata node with these operands.
-    pub(super) fn node(&mut self, operands: String) -> usize {
-        *self.node_numbers.entry(operands).or_insert_with_key(|operands| {
-            self.nodes.push(operands.clone());
-            self.nodes.len() - 1
-        })
-    }
-}
-
-impl Display for Module {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.items)?;
-        let mut nodes = self.nodes.iter().enumerate();
-        nodes.try_for_each(|(number, operands)| writeln!(f, "!{number} = !{{{operands}}}"))
-    }
-}
-
-/// The items with commas between them.
-pub(super) fn listed<I>(items: I) -> impl Display
-where
-    I: IntoIterator<Item: Display> + Clone,
-{
-    from_fn(move |f| {
-        let mut items = items.clone().into_iter().enumerate();
-        items
-            .try_for_each(|(index, item)| write!(f, "{}{item}", if index == 0 { "" } else { ", " }))
-    })
 }
 
 impl Chunk {

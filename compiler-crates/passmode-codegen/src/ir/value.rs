@@ -12,6 +12,10 @@ pub struct Value {
     form: Form,
 }
 
+/// A function or a variable that a body names, and whose address it gets when it is linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ReferenceId(pub usize);
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Form {
     Register(u32),
@@ -19,6 +23,8 @@ enum Form {
     /// An integer, a float or a pointer without provenance.
     Bits(u128),
     Undefined,
+    /// This many bytes after an address that is not known yet.
+    Reference(ReferenceId, u64),
     Expression(Rc<str>),
 }
 
@@ -54,11 +60,24 @@ impl Value {
         })
     }
 
+    pub fn reference(id: ReferenceId) -> Value {
+        Value { ty: Type::PTR, form: Form::Reference(id, 0) }
+    }
+
+    pub(super) fn link(&mut self, addresses: &[Value]) {
+        if let Form::Reference(ReferenceId(index), offset) = self.form {
+            *self = addresses[index].clone().displaced(offset);
+        }
+    }
+
     /// A constant pointer, moved by `bytes`.
     pub fn displaced(self, bytes: u64) -> Value {
         match self.form {
             _ if bytes == 0 => self,
             Form::Bits(address) => Value::constant(self.ty, address + u128::from(bytes)),
+            Form::Reference(id, offset) => {
+                Value { ty: self.ty, form: Form::Reference(id, offset.wrapping_add(bytes)) }
+            }
             _ => Value::pointer_expression(format!("getelementptr (i8, ptr {self}, i64 {bytes})")),
         }
     }
@@ -74,6 +93,10 @@ impl Value {
 
     pub(super) fn as_register(&self) -> Option<u32> {
         if let Form::Register(number) = self.form { Some(number) } else { None }
+    }
+
+    pub(super) fn as_reference(&self) -> Option<ReferenceId> {
+        if let Form::Reference(id, 0) = self.form { Some(id) } else { None }
     }
 
     pub(super) fn is_symbol(&self) -> bool {
@@ -96,6 +119,7 @@ impl Display for Value {
             (Form::Register(number), _) => write!(f, "%v{number}"),
             (Form::Parameter(index), _) => write!(f, "%p{index}"),
             (Form::Undefined, _) => f.write_str("undef"),
+            (Form::Reference(..), _) => unreachable!("a body is linked before it is printed"),
             (Form::Expression(text), _) => f.write_str(text),
             (Form::Bits(0), Type::Ptr(_)) => f.write_str("null"),
             (Form::Bits(address), Type::Ptr(_)) => write!(f, "inttoptr (i64 {address} to ptr)"),

@@ -1,121 +1,125 @@
-//! Writes the functions' heads, once it is known in which of them threads communicate.
+//! Writes the module as text.
 
 use std::fmt::{Display, from_fn};
-use std::mem::take;
+use std::rc::Rc;
 
-use passmode_abi::kernel::{Device, forbid_added_writes, share_between_threads};
+use passmode_abi::kernel::{KernelPlan, Passing};
 use passmode_abi::{Dialect, FnAttribute, Quoted};
 use rustc_public::codegen_attrs::InlineAttr;
-use rustc_public::target::{Arch, OptLevel};
+use rustc_public::target::OptLevel;
 
-use super::{Definition, Function, Program, Role};
+use super::comments;
+use super::functions::{Definition, Function, Role};
+use super::linker::Linker;
 use crate::Output;
-use crate::ir::{Linkage, Type, Value};
+use crate::ir::{
+    self, Access, Builder, Linkage, LocationId, Module, Type, Value, WORD_BYTES, c_signature,
+};
+use crate::session::Session;
+use crate::target::{KernelEntry, Linking, llvm_feature};
 
-impl Program {
-    pub(super) fn emit(mut self) -> Output {
-        self.share_between_threads();
-        self.define_waiting_data();
-        self.keep_used_statics();
-        let functions = take(&mut self.functions);
-        let is_empty = functions.is_empty() && self.exported_symbols.is_empty();
-        let mut kernels = Vec::new();
-        for mut function in functions {
-            let definition = function.definition.take().expect("no error was reported");
-            self.define(&function, &definition);
-            kernels.extend(definition.kernel);
+/// Every function must have been translated.
+pub fn module(session: &Session, Linker { functions, mut variables, symbols }: Linker) -> Output {
+    let (mut code, mut kernels) = (Module::default(), Vec::new());
+    for mut function in functions.into_all() {
+        let definition = function.definition.take().expect("no error was reported");
+        if let Some(kernel) = &definition.kernel
+            && session.target.kernel_entry == KernelEntry::ArgumentBuffer
+        {
+            (function.symbol, function.role) = (format!("{}.body", kernel.symbol), Role::Internal);
+            let slot = variables.thread_slot();
+            let entry =
+                entry(session, &function.symbol, &kernel.plan, &variables.get(slot).address());
+            let signature = c_signature(Type::Void, [Type::PTR, Type::PTR]);
+            let head = Dialect::Llvm22.head(&signature, &kernel.symbol, parameter_name);
+            code.add(format_args!("\ndefine {head} nounwind {{\n{}}}", entry.text(|_| None)));
         }
-        for (symbol, signature) in &self.imported_functions {
-            if !self.exported_symbols.contains(symbol) {
-                self.module.add(format_args!("\n{}", Dialect::Llvm22.declare(signature, symbol)));
-            }
-        }
-        let ir = format!("{}\n{}", Dialect::Llvm22.module_header(&self.session), self.module);
-        Output { ir, kernels, is_empty }
+        define(session, &mut code, &function, &definition);
+        kernels.extend(definition.kernel);
     }
-
-    /// Drops the attributes that would be wrong of a pointer that threads share.
-    pub(super) fn share_between_threads(&mut self) {
-        self.spread_communication();
-        for function in self.functions.iter_mut().filter(|_| self.has_threads) {
-            let Some(definition) = &mut function.definition else { continue };
-            forbid_added_writes(&mut definition.signature.params);
-            if function.communicates {
-                share_between_threads(&mut definition.signature);
-                definition.kernel.iter_mut().for_each(|kernel| kernel.plan.threads_communicate());
-            }
-        }
+    for (symbol, signature) in symbols.undefined_functions() {
+        code.add(format_args!("\n{}", Dialect::Llvm22.declare(signature, symbol)));
     }
-
-    fn spread_communication(&mut self) {
-        let all = 0..self.functions.len();
-        let mut pending: Vec<_> = all.filter(|id| self.functions[*id].communicates).collect();
-        while let Some(id) = pending.pop() {
-            for caller in take(&mut self.functions[id].callers) {
-                self.functions[caller.0].communicates = true;
-                pending.push(caller.0);
-            }
-        }
+    let mut data = Module::default();
+    data.add(Dialect::Llvm22.module_header(&session.info));
+    if !variables.used.is_empty() {
+        data.keep(&variables.used);
     }
-
-    fn define(&mut self, function: &Function, definition: &Definition) {
-        let mut symbol = function.symbol.clone();
-        let mut linkage = Linkage::Exported;
-        if let (Some(kernel), Device::Host) = (&definition.kernel, self.device()) {
-            symbol += ".body";
-            linkage = Linkage::Internal;
-            self.define_host_entry(&kernel.symbol, &symbol, &kernel.plan);
-        } else if function.role == Role::Internal {
-            linkage = Linkage::Internal;
-        }
-        let name = |index| Value::parameter(Type::Void, index);
-        let head = Dialect::Llvm22.head(&definition.signature, &symbol, name);
-        let (attributes, body) =
-            (self.attributes(function, definition).to_string(), &definition.body);
-        self.module.add(format_args!("\ndefine {linkage}{head}{attributes} {{\n{body}}}"));
-    }
-
-    fn attributes(&self, function: &Function, definition: &Definition) -> impl Display {
-        let (attrs, session) = (&function.attrs, &self.session);
-        let keywords = [
-            // Nothing unwinds. On a GPU, LLVM itself finds which functions are not convergent.
-            (!definition.signature.fn_attrs.contains(&FnAttribute::NoUnwind), "nounwind"),
-            (self.on_gpu(), "convergent"),
-            (!self.on_gpu(), r#""probe-stack"="inline-asm""#),
-            // Or LLVM turns the bit tests of an emulated `f128` into comparisons that GPUs lack.
-            (self.on_gpu() && definition.body.contains(" fp128"), "noimplicitfloat"),
-            (attrs.cold, "cold"),
-            (attrs.inline == InlineAttr::Hint, "inlinehint"),
-            (attrs.inline == InlineAttr::Always, "alwaysinline"),
-            (attrs.inline == InlineAttr::Never, "noinline"),
-            (matches!(session.opt_level, OptLevel::Size | OptLevel::SizeMin), "optsize"),
-            (session.opt_level == OptLevel::SizeMin, "minsize"),
-        ];
-        let own = attrs.target_features.iter().map(|name| llvm_feature(&session.arch, name));
-        let features: Vec<_> = session.backend_features.iter().cloned().chain(own).collect();
-        from_fn(move |f| {
-            keywords.iter().filter(|it| it.0).try_for_each(|it| write!(f, " {}", it.1))?;
-            if !attrs.target_features.is_empty() {
-                write!(f, r#" "target-features"={}"#, Quoted(features.join(",").as_bytes()))?;
-            }
-            if let (Some(section), false) = (&attrs.link_section, self.on_gpu()) {
-                write!(f, " section {}", Quoted(section.as_bytes()))?;
-            }
-            attrs.alignment.iter().try_for_each(|align| write!(f, " align {align}"))
-        })
-    }
+    (session.target.define_variables)(variables.into_all(), &mut data);
+    Output { ir: data.text + &code.text, kernels, is_empty: symbols.exports_nothing() }
 }
 
-/// Enables a feature of `#[target_feature]`. LLVM has its own names for some.
-fn llvm_feature(arch: &Arch, name: &str) -> String {
-    let name = match (arch, name) {
-        (Arch::X86_64, "sse4.2") => "sse4.2,+crc32",
-        (Arch::X86_64, "pclmulqdq") => "pclmul",
-        (Arch::X86_64, "rdrand") => "rdrnd",
-        (Arch::X86_64, "bmi1") => "bmi",
-        (Arch::X86_64, "cmpxchg16b") => "cx16",
-        (Arch::X86_64, "lahfsahf") => "sahf",
-        _ => name,
-    };
-    format!("+{name}")
+fn parameter_name(index: usize) -> Value {
+    Value::parameter(Type::Void, index)
+}
+
+/// The body of the C function `entry(arguments, thread)`, which passes the slots of the argument
+/// buffer to `kernel`. So the host runs a kernel under the same attributes as a GPU.
+fn entry(session: &Session, kernel: &str, plan: &KernelPlan, thread_slot: &Value) -> ir::Body {
+    let [buffer, thread] = [0, 1].map(|index| Value::parameter(Type::PTR, index));
+    let mut ir = Builder::new(session.target.builder, false);
+    ir.store(Access::Plain, &thread, thread_slot, WORD_BYTES);
+    let passings = plan.arguments.iter().flat_map(|it| it.slots.iter().map(|_| it.passing));
+    let mut values = Vec::new();
+    for ((slot, passing), param) in plan.slots().zip(passings).zip(&plan.signature.params) {
+        let address = ir.advance(&buffer, slot.offset);
+        values.push(match passing {
+            Passing::InPlace | Passing::Copied => address,
+            _ => ir.load(Access::Plain, param.ty.clone(), &address, slot.align),
+        });
+    }
+    ir.call(Rc::new(plan.signature.clone()), &Value::global(kernel, 0), &values);
+    ir.ret(None);
+    ir.finish().0
+}
+
+fn define(session: &Session, module: &mut Module, function: &Function, definition: &Definition) {
+    let linkage =
+        if function.role == Role::Internal { Linkage::Internal } else { Linkage::Exported };
+    let head = Dialect::Llvm22.head(&definition.signature, &function.symbol, parameter_name);
+    let attributes = attributes(session, function, definition);
+    let body = definition.code.text(|LocationId(index)| {
+        Some(comments::statement(
+            definition.source.as_ref()?,
+            definition.locations[index].position?,
+        ))
+    });
+    module.add(format_args!("\ndefine {linkage}{head}{attributes} {{\n{body}}}"));
+}
+
+fn attributes(session: &Session, function: &Function, definition: &Definition) -> impl Display {
+    let (attrs, info) = (&function.attrs, &session.info);
+    from_fn(move |f| {
+        // Nothing unwinds.
+        if !definition.signature.fn_attrs.contains(&FnAttribute::NoUnwind) {
+            f.write_str(" nounwind")?;
+        }
+        write!(f, " {}", (session.target.function_attributes)(&definition.code))?;
+        if attrs.cold {
+            f.write_str(" cold")?;
+        }
+        f.write_str(match attrs.inline {
+            InlineAttr::None => "",
+            InlineAttr::Hint => " inlinehint",
+            InlineAttr::Always => " alwaysinline",
+            InlineAttr::Never => " noinline",
+        })?;
+        f.write_str(match info.opt_level {
+            OptLevel::Size => " optsize",
+            OptLevel::SizeMin => " optsize minsize",
+            _ => "",
+        })?;
+        if !attrs.target_features.is_empty() {
+            let own = attrs.target_features.iter().map(|name| llvm_feature(&info.arch, name));
+            let features: Vec<_> = info.backend_features.iter().cloned().chain(own).collect();
+            write!(f, r#" "target-features"={}"#, Quoted(features.join(",").as_bytes()))?;
+        }
+        if let (Some(section), Linking::System) = (&attrs.link_section, session.target.linking) {
+            write!(f, " section {}", Quoted(section.as_bytes()))?;
+        }
+        if let Some(align) = attrs.alignment {
+            write!(f, " align {align}")?;
+        }
+        Ok(())
+    })
 }

@@ -1,46 +1,30 @@
-//! The limit on a kernel's static shared memory. Past it, CUDA refuses the whole module.
+//! The limit on a kernel's static shared memory.
 
-use std::collections::{HashMap, HashSet};
-
-use passmode_abi::kernel::Device;
-use rustc_public::mir::mono::StaticDef;
-
-use super::{FunctionId, Program, Role, Site};
+use super::diagnostics::Site;
+use super::functions::{Functions, Role};
+use super::graph::{Graph, Item};
+use super::variables::Variables;
 use crate::error::Failure;
+use crate::target::SharedMemory;
 
-/// CUDA's on every GPU. The CPU device keeps to it, so that what runs there also loads on one.
-const CUDA_LIMIT: u64 = 48 * 1024;
-
-/// A static in shared memory.
-pub(super) struct Shared {
-    pub size: u64,
-    pub users: Vec<FunctionId>,
-}
-
-pub(super) type SharedStatics = HashMap<StaticDef, Shared>;
-
-impl Program {
-    /// AMDGPU's limit depends on the processor, and LLVM checks it.
-    pub(super) fn check_shared_memory(&mut self) {
-        let mut totals = vec![0; self.functions.len()];
-        for Shared { size, users } in self.shared.values() {
-            let (mut pending, mut seen) = (users.clone(), HashSet::new());
-            while let Some(FunctionId(index)) = pending.pop() {
-                if seen.insert(index) {
-                    totals[index] += size;
-                    pending.extend(&self.functions[index].callers);
-                }
-            }
-        }
-        for (index, total) in totals.into_iter().enumerate() {
-            let function = &self.functions[index];
-            if function.role == Role::Kernel
-                && total > CUDA_LIMIT
-                && self.device() != Device::Amdgpu
-            {
-                let site = Site::root(function.def.span());
-                self.report(Failure::SharedMemory(total, CUDA_LIMIT), site);
-            }
+/// Gives the kernels that exceed it.
+pub fn fit(
+    target: &SharedMemory,
+    functions: &Functions,
+    variables: &mut Variables,
+    graph: &Graph,
+) -> Vec<(Failure, Site)> {
+    let mut failures = Vec::new();
+    let Some(limit) = target.limit.filter(|_| !variables.shared.is_empty()) else {
+        return failures;
+    };
+    for (id, kernel) in functions.iter().filter(|(_, function)| function.role == Role::Kernel) {
+        let reached = graph.reachable_from(Item::Function(id));
+        let own = variables.shared.iter().filter(|(id, _)| reached.contains(&Item::Variable(*id)));
+        let total = own.map(|(_, size)| size).sum();
+        if total > limit {
+            failures.push((Failure::SharedMemory(total, limit), Site::root(kernel.def.span())));
         }
     }
+    failures
 }

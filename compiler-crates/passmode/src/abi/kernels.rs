@@ -64,7 +64,7 @@ pub fn plans(
             || listing.skipped.iter().any(|generic| generic.name == kernel.def.name())
     };
     let planner = options.planner(lowering.clone(), session);
-    let plans = passmode_codegen::plan_kernels(planner, crate::rustc::context());
+    let plans = passmode_codegen::plan_kernels(planner, crate::queries::options());
     let plans = plans.into_iter().filter_map(|plan| match plan {
         Ok(kernel) => is_listed(kernel.instance).then(|| describe(kernel, dialect)),
         Err(Unplanned { instance, name, reason }) => {

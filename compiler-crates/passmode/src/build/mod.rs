@@ -20,7 +20,8 @@ use rustc_public::target::{Arch, SessionInfo};
 
 pub use self::emit::{Emit, Files};
 use self::machine_code::MachineCode;
-use crate::rustc::{self, Invocation, Sysroot, Target};
+use crate::queries;
+use crate::rustc::{Invocation, Sysroot, Target};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -135,8 +136,10 @@ pub fn compile(options: &Options) -> Result<Vec<(Emit, Vec<u8>)>> {
     let planner = options.plan.planner(lowering, &session);
     let device = planner.device;
     let target = processor::target(&session, device)?;
-    let output = passmode_codegen::compile(planner.clone(), rustc::context())
-        .map_err(diagnostics::report)?;
+    let mut translation = queries::options();
+    translation.mir_comments = options.emit.contains(&Emit::LlvmIr);
+    let output =
+        passmode_codegen::compile(planner.clone(), translation).map_err(diagnostics::report)?;
     if output.is_empty {
         diagnostics::warn("the crate has no kernel and exports nothing, so the output is empty");
     }

@@ -1,14 +1,12 @@
 //! Atomics and fences, with those that `passmode-device` adds.
 
-use passmode_abi::kernel::Device;
-
-use super::stack_atomic::Effect;
-use crate::error::Result;
-use crate::function::Translator;
+use super::Emitted;
+use crate::callee::Builtin;
 use crate::function::memory::Operand;
-use crate::ir::{self, Access, AtomicOp, BYTE, Ordering, Predicate, Scope, Type, Value};
+use crate::function::{Symbol, Translator};
+use crate::ir::{AtomicOp, Ordering, Scope};
 use crate::layout::Layout;
-use crate::program::Builtin;
+use crate::target::Atomic;
 
 /// By the discriminants of `core::intrinsics::AtomicOrdering`.
 const ORDERINGS: [Ordering; 5] =
@@ -38,98 +36,31 @@ impl Translator<'_> {
         orderings: &[u128],
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Operand>> {
-        self.program.mark_communication(self.id);
-        let order = |index: usize| ORDERINGS[orderings[index] as usize];
+    ) -> Emitted {
+        let nth = |index: usize| ORDERINGS[orderings[index] as usize];
         let args: Vec<_> = args.iter().map(|arg| self.scalar(arg)).collect();
-        let align = |ty: &Type| u64::from(ir::bits(ty) / 8);
-        let on_nvptx = self.program.device() == Device::Nvptx;
-        let values = match (name, &args[..]) {
-            // NVPTX has no fence for one thread, and only the compiler needs to be held back.
-            ("singlethreadfence", []) if on_nvptx => {
-                self.hide(&Value::constant(Type::PTR, 0));
-                Vec::new()
-            }
-            ("fence" | "singlethreadfence", []) => {
-                self.ir
-                    .fence(if name == "fence" { Scope::System } else { Scope::Thread }, order(0));
-                Vec::new()
-            }
-            ("load", [from]) => {
-                let ty = &result.scalar().ty;
-                vec![self.atomic_access((from, ty), Effect::None, |this| {
-                    this.ir.load(Access::Atomic(order(0)), ty.clone(), from, align(ty))
-                })]
-            }
-            ("store", [to, value]) => {
-                let effect = Effect::Modify(AtomicOp::Exchange, value);
-                self.atomic_access((to, &value.ty), effect, |this| {
-                    this.ir.store(Access::Atomic(order(0)), value, to, align(&value.ty));
-                    Value::undefined(value.ty.clone())
-                });
-                Vec::new()
-            }
-            ("cxchg" | "cxchgweak", [at, expected, new]) if on_nvptx => {
-                let (effect, orders) = (Effect::Replace { expected, new }, [order(0), order(1)]);
-                let found = self.atomic_access((at, &new.ty), effect, |this| {
-                    let [found, _] = this.ir.compare_exchange(false, [at, expected, new], orders);
-                    found
-                });
-                let replaced = self.ir.compare(Predicate::Eq, &found, expected);
-                vec![found, self.ir.reinterpret(&replaced, &BYTE)]
-            }
+        let atomic = match (name, &args[..]) {
+            ("fence", []) => Atomic::Fence(Scope::System, nth(0)),
+            ("singlethreadfence", []) => Atomic::Fence(Scope::Thread, nth(0)),
+            ("load", [at]) => Atomic::Load { at, ty: &result.scalar().ty, ordering: nth(0) },
+            ("store", [at, new]) => Atomic::Store { at, new, ordering: nth(0) },
             ("cxchg" | "cxchgweak", [at, old, new]) => {
-                let (weak, orders) = (name == "cxchgweak", [order(0), order(1)]);
-                let [found, replaced] = self.ir.compare_exchange(weak, [at, old, new], orders);
-                vec![found, self.ir.reinterpret(&replaced, &BYTE)]
+                let (weak, orderings) = (name == "cxchgweak", [nth(0), nth(1)]);
+                Atomic::Exchange { at, old, new, weak, orderings }
             }
-            (_, [at, value]) if let Some(op) = operation(name) => {
-                let old = self.read_modify_write(op, at, value, order(0));
-                vec![self.ir.reinterpret(&old, &result.scalar().ty)]
+            (_, [at, by]) if let Some(op) = operation(name) => {
+                Atomic::ReadModifyWrite { at, op, by, ordering: nth(0) }
             }
-            _ => return Ok(None),
+            _ => return Emitted::NotSupported,
         };
-        Ok(Some(Operand::Parts(result.clone(), values)))
+        Emitted::Done(self.emit_atomic(atomic, result))
     }
 
-    fn atomic_access(
-        &mut self,
-        place: (&Value, &Type),
-        effect: Effect<'_>,
-        atomic: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        match self.program.device() {
-            Device::Nvptx => self.atomic_unless_on_stack(place, effect, atomic),
-            Device::Amdgpu | Device::Host => atomic(self),
-        }
-    }
-
-    /// NVPTX drops the ordering of an `atomicrmw`, so there fences stand around a relaxed one.
-    fn read_modify_write(
-        &mut self,
-        op: AtomicOp,
-        at: &Value,
-        by: &Value,
-        order: Ordering,
-    ) -> Value {
-        if self.program.device() != Device::Nvptx {
-            return self.ir.atomic(op, at, by, order);
-        }
-        let (before, acquires) = match order {
-            Ordering::Relaxed => (None, false),
-            Ordering::Acquire => (None, true),
-            Ordering::Release => (Some(Ordering::Release), false),
-            Ordering::AcqRel => (Some(Ordering::Release), true),
-            Ordering::SeqCst => (Some(Ordering::SeqCst), true),
-        };
-        self.atomic_unless_on_stack((at, &by.ty), Effect::Modify(op, by), |this| {
-            before.into_iter().for_each(|ordering| this.ir.fence(Scope::System, ordering));
-            let old = this.ir.atomic(op, at, by, Ordering::Relaxed);
-            if acquires {
-                this.ir.fence(Scope::System, Ordering::Acquire);
-            }
-            old
-        })
+    fn emit_atomic(&mut self, atomic: Atomic<'_>, result: &Layout) -> Operand {
+        let values = (self.target.atomic)(&mut self.ir, atomic);
+        let values = values.iter().zip(result.parts.iter().flatten());
+        let values = values.map(|(value, part)| self.ir.reinterpret(value, &part.ty));
+        Operand::Parts(result.clone(), values.collect())
     }
 
     pub(in crate::function) fn builtin(
@@ -138,18 +69,16 @@ impl Translator<'_> {
         args: &[Operand],
         result: &Layout,
     ) -> Operand {
-        let values = match builtin {
-            Builtin::ThreadSlot => return Operand::scalar(result, self.program.thread_slot()),
+        match builtin {
+            Builtin::ThreadSlot => Operand::scalar(result, self.address_of(Symbol::ThreadSlot)),
             Builtin::AtomicFloatAdd => {
-                let (at, by) = (self.scalar(&args[0]), self.scalar(&args[1]));
-                vec![self.read_modify_write(AtomicOp::FloatAdd, &at, &by, Ordering::Relaxed)]
+                let (at, by) = (&self.scalar(&args[0]), &self.scalar(&args[1]));
+                let (op, ordering) = (AtomicOp::FloatAdd, Ordering::Relaxed);
+                self.emit_atomic(Atomic::ReadModifyWrite { at, op, by, ordering }, result)
             }
             Builtin::WorkgroupFence(ordering) => {
-                self.ir.fence(Scope::Workgroup, ordering);
-                Vec::new()
+                self.emit_atomic(Atomic::Fence(Scope::Workgroup, ordering), result)
             }
-        };
-        self.program.mark_communication(self.id);
-        Operand::Parts(result.clone(), values)
+        }
     }
 }

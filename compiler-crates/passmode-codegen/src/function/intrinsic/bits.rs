@@ -1,5 +1,6 @@
 //! Intrinsics on integers.
 
+use super::Emitted;
 use crate::function::Translator;
 use crate::function::arithmetic::sign_letter;
 use crate::ir::{BIT, BYTE, Flag, Opcode, Value};
@@ -11,7 +12,7 @@ impl Translator<'_> {
         name: &str,
         args: &[Value],
         result: &Part,
-    ) -> Option<Value> {
+    ) -> Emitted<Value> {
         let ty = args[0].ty.clone();
         let sign = sign_letter(result.is_signed());
         let mut call = |name: &str, args: &[&Value]| {
@@ -39,8 +40,8 @@ impl Translator<'_> {
                 let opcode = if result.is_signed() { Opcode::SDiv } else { Opcode::UDiv };
                 self.ir.binary(opcode, Flag::Exact, a, b)
             }
-            _ => return None,
+            _ => return Emitted::NotSupported,
         };
-        Some(self.ir.resize(&value, result.ty.clone(), false))
+        Emitted::Done(self.ir.resize(&value, result.ty.clone(), false))
     }
 }

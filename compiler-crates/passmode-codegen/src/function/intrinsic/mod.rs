@@ -5,23 +5,26 @@ mod bits;
 mod pointer;
 mod simd;
 mod simd_lanes;
-mod stack_atomic;
 mod validity;
 
-use passmode_abi::kernel::Device;
 use rustc_public::mir::BinOp;
 use rustc_public::mir::mono::Instance;
 use rustc_public::ty::{GenericArgKind, TyConstKind};
 
-use super::Translator;
-use super::float::Math;
+pub use self::validity::Validity;
 use super::memory::Operand;
+use super::{Symbol, Translator};
 use crate::error::Result;
-use crate::ir::{Access, BIT, BYTE, Flag, Type, Value, WORD_BYTES};
-use crate::layout::{Layout, Part};
-use crate::program::Program;
+use crate::ir::{BIT, BYTE, Flag, Type, Value};
+use crate::layout::Layout;
+use crate::target::Math;
 
-const AMDGPU_VARIADIC_ALIGN: u64 = 4;
+/// What came of trying to translate an intrinsic.
+pub enum Emitted<T = Operand> {
+    /// With its result.
+    Done(T),
+    NotSupported,
+}
 
 /// The instance's constant generic arguments, such as an atomic's orderings.
 fn constant_arguments(instance: Instance) -> Result<Vec<u128>> {
@@ -55,29 +58,28 @@ fn relaxed_float_operation(name: &str) -> Option<(BinOp, Flag)> {
 }
 
 impl Translator<'_> {
-    /// Gives nothing for an intrinsic that it does not know.
     pub(super) fn intrinsic(
         &mut self,
         instance: Instance,
         name: &str,
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Operand>> {
+    ) -> Result<Emitted> {
         if let Some(name) = name.strip_prefix("atomic_") {
-            return self.atomic(name, &constant_arguments(instance)?, args, result);
+            return Ok(self.atomic(name, &constant_arguments(instance)?, args, result));
         }
         if let Some(name) = name.strip_prefix("simd_") {
             return self.simd(name, &constant_arguments(instance)?, args, result);
         }
-        if let Some(value) = self.pointer_intrinsic(name, args, result)? {
-            return Ok(Some(value));
+        if let done @ Emitted::Done(_) = self.pointer_intrinsic(name, args, result)? {
+            return Ok(done);
         }
         let values = match (name, args) {
             // A check that fails has become a panic already.
             ("assert_inhabited" | "assert_zero_valid" | "assert_mem_uninitialized_valid", _)
             | ("cold_path", _) => Vec::new(),
             ("is_val_statically_known", _) => vec![Value::constant(BYTE, 0)],
-            ("black_box", [value]) => return self.black_box(value).map(Some),
+            ("black_box", [value]) => return self.black_box(value).map(Emitted::Done),
             ("breakpoint", _) => {
                 self.ir.intrinsic("debugtrap", Flag::None, Type::Void, &[]);
                 Vec::new()
@@ -89,21 +91,16 @@ impl Translator<'_> {
             }
             ("catch_unwind", [function, data, _]) => {
                 let (function, data) = (self.scalar(function), self.scalar(data));
-                self.program.mark_communication(self.id);
-                self.ir.call(
-                    &Program::plain_signature(Type::Void, [Type::PTR]),
-                    &function,
-                    &[data],
-                );
+                self.call_with_pointer(&function, data);
                 vec![Value::constant(result.scalar().ty.clone(), 0)]
             }
             ("va_arg", [list]) => {
                 let list = self.scalar(list);
-                vec![self.next_variadic_argument(&list, result.scalar())]
+                vec![(self.target.va_arg)(&mut self.ir, &list, result.scalar().ty.clone())]
             }
             ("gpu_launch_sized_workgroup_mem", _) => {
                 let align = self.layout(result.pointee())?.align;
-                vec![self.program.dynamic_shared_address(align)]
+                vec![self.address_of(Symbol::DynamicShared { align })]
             }
             ("amdgpu_dispatch_ptr", _) => {
                 let packet =
@@ -111,11 +108,11 @@ impl Translator<'_> {
                 vec![self.ir.reinterpret(&packet, &Type::PTR)]
             }
             _ => match self.numeric_intrinsic(name, args, result)? {
-                Some(value) => vec![value],
-                None => return Ok(None),
+                Emitted::Done(value) => vec![value],
+                Emitted::NotSupported => return Ok(Emitted::NotSupported),
             },
         };
-        Ok(Some(Operand::Parts(result.clone(), values)))
+        Ok(Emitted::Done(Operand::Parts(result.clone(), values)))
     }
 
     /// Those from scalars to a scalar.
@@ -124,19 +121,20 @@ impl Translator<'_> {
         name: &str,
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Value>> {
+    ) -> Result<Emitted<Value>> {
         let is_scalar = |layout: &Layout| layout.parts.as_ref().is_some_and(|it| it.len() == 1);
         if !is_scalar(result) || args.is_empty() || !args.iter().all(|it| is_scalar(it.layout())) {
-            return Ok(None);
+            return Ok(Emitted::NotSupported);
         }
         let values: Vec<_> = args.iter().map(|arg| self.scalar(arg)).collect();
         let result = result.scalar();
         if let Some(function) = Math::named(name) {
-            self.math(function, &values).map(Some)
+            self.math(function, &values).map(Emitted::Done)
         } else if let Some((op, flag)) = relaxed_float_operation(name) {
-            self.float_binary(op, flag, &values[0], &values[1]).map(Some)
+            self.float_binary(op, flag, &values[0], &values[1]).map(Emitted::Done)
         } else if name == "float_to_int_unchecked" {
-            self.float_to_fitting_int(&values[0], result.is_signed(), result.ty.clone()).map(Some)
+            self.float_to_fitting_int(&values[0], result.is_signed(), result.ty.clone())
+                .map(Emitted::Done)
         } else {
             Ok(self.bit_intrinsic(name, &values, result))
         }
@@ -144,28 +142,7 @@ impl Translator<'_> {
 
     fn black_box(&mut self, value: &Operand) -> Result<Operand> {
         let place = self.private_copy(value)?;
-        self.hide(&place.pointer);
+        self.ir.black_box(&place.pointer);
         Ok(Operand::Memory(place))
-    }
-
-    /// Makes LLVM assume that all memory is read and written here, also that at `pointer`.
-    fn hide(&mut self, pointer: &Value) {
-        let register = match self.program.device() {
-            Device::Nvptx => 'l',
-            Device::Amdgpu => 'v',
-            Device::Host => 'r',
-        };
-        self.ir.hide(pointer, register);
-    }
-
-    fn next_variadic_argument(&mut self, list: &Value, argument: &Part) -> Value {
-        if self.program.device() != Device::Amdgpu {
-            return self.ir.next_variadic_argument(list, argument.ty.clone());
-        }
-        // LLVM lays the arguments out for this GPU, but has no `va_arg` to read them.
-        let slot = self.ir.load(Access::Plain, Type::PTR, list, WORD_BYTES);
-        let next = self.ir.advance(&slot, argument.size().next_multiple_of(AMDGPU_VARIADIC_ALIGN));
-        self.ir.store(Access::Plain, &next, list, WORD_BYTES);
-        self.ir.load(Access::Plain, argument.ty.clone(), &slot, AMDGPU_VARIADIC_ALIGN)
     }
 }

@@ -1,12 +1,13 @@
 //! Intrinsics on pointers and on the memory behind them.
 
+use super::Emitted;
 use crate::error::Result;
 use crate::function::Translator;
 use crate::function::memory::{Operand, Place};
 use crate::function::unsized_value::{VTABLE_ALIGN, VTABLE_SIZE};
-use crate::ir::{Access, BYTE, Flag, I32, Opcode, Predicate, Type, Value, WORD};
+use crate::ir::{Access, BYTE, Flag, MemoryIntrinsic, Opcode, Predicate, Type, Value, WORD};
 use crate::layout::Layout;
-use crate::program::Program;
+use crate::target::{Linking, SystemFunction};
 
 /// The most bytes that `raw_eq` compares as one integer.
 const WIDEST_COMPARISON: u64 = 32;
@@ -17,14 +18,11 @@ impl Translator<'_> {
         name: &str,
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Operand>> {
-        if name.contains("volatile") {
-            self.program.mark_communication(self.id);
-        }
+    ) -> Result<Emitted> {
         let value = match (name, args) {
             ("volatile_load" | "unaligned_volatile_load", [from]) => {
                 let from = self.volatile_place(name, from)?;
-                return self.volatile_load(from).map(Some);
+                return self.volatile_load(from).map(Emitted::Done);
             }
             ("size_of_val", [pointer]) => {
                 let place = self.dereference(pointer)?;
@@ -55,48 +53,50 @@ impl Translator<'_> {
                 self.compare_bytes(&args)?
             }
             ("raw_eq", [a, b]) => self.same_bytes(a, b)?,
-            _ => {
-                let done = self.write_intrinsic(name, args)?;
-                return Ok(done.then(|| Operand::undefined(result.clone())));
-            }
+            _ => return self.write_intrinsic(name, args, result),
         };
-        Ok(Some(Operand::scalar(result, value)))
+        Ok(Emitted::Done(Operand::scalar(result, value)))
     }
 
-    /// Those that only write memory. Says whether `name` is one.
-    fn write_intrinsic(&mut self, name: &str, args: &[Operand]) -> Result<bool> {
-        let (intrinsic, operands, access) = match (name, args) {
+    /// Those that only write memory.
+    fn write_intrinsic(&mut self, name: &str, args: &[Operand], unit: &Layout) -> Result<Emitted> {
+        use Access::{Plain, Volatile};
+        use MemoryIntrinsic::{Memcpy, Memmove, Memset};
+        match (name, args) {
             ("volatile_store" | "unaligned_volatile_store", [to, value]) => {
                 let to = self.volatile_place(name, to)?;
-                return self.store_as(value, &to, Access::Volatile).map(|()| true);
+                self.store_as(value, &to, Volatile)?;
             }
             ("nontemporal_store", [to, value]) => {
                 let to = self.dereference(to)?;
-                return self.store(value, &to).map(|()| true);
+                self.store(value, &to)?;
             }
-            ("copy", [from, to, count]) => ("llvm.memmove", [to, from, count], Access::Plain),
-            ("write_bytes", [to, byte, count]) => ("llvm.memset", [to, byte, count], Access::Plain),
-            ("volatile_copy_memory", [a, b, c]) => ("llvm.memmove", [a, b, c], Access::Volatile),
-            ("volatile_set_memory", [a, b, c]) => ("llvm.memset", [a, b, c], Access::Volatile),
+            ("copy", [from, to, count]) => self.copy_or_fill(Memmove, [to, from, count], Plain)?,
+            ("write_bytes", [a, b, c]) => self.copy_or_fill(Memset, [a, b, c], Plain)?,
+            ("volatile_copy_memory", [a, b, c]) => {
+                self.copy_or_fill(Memmove, [a, b, c], Volatile)?
+            }
+            ("volatile_set_memory", [a, b, c]) => self.copy_or_fill(Memset, [a, b, c], Volatile)?,
             ("volatile_copy_nonoverlapping_memory", [a, b, c]) => {
-                ("llvm.memcpy", [a, b, c], Access::Volatile)
+                self.copy_or_fill(Memcpy, [a, b, c], Volatile)?;
             }
-            _ => return Ok(false),
-        };
-        self.bulk(intrinsic, operands, access).map(|()| true)
+            _ => return Ok(Emitted::NotSupported),
+        }
+        Ok(Emitted::Done(Operand::undefined(unit.clone())))
     }
 
-    /// Copies or fills elements. The operands are the target, the source or the byte, and a count.
-    pub(in crate::function) fn bulk(
+    /// The operands are the target, the source or the byte, and a count of elements.
+    pub(in crate::function) fn copy_or_fill(
         &mut self,
-        intrinsic: &'static str,
+        intrinsic: MemoryIntrinsic,
         [to, from, count]: [&Operand; 3],
         access: Access,
     ) -> Result {
         let (to, from, count) = (self.dereference(to)?, self.scalar(from), self.scalar(count));
         let stride = Value::word(to.layout.size);
         let bytes = self.ir.binary(Opcode::Mul, Flag::NoUnsignedWrap, &count, &stride);
-        self.ir.bulk(intrinsic, [(&to.pointer, to.align), (&from, to.align)], &bytes, access);
+        let operands = [(&to.pointer, to.align), (&from, to.align)];
+        self.ir.memory_intrinsic(intrinsic, operands, &bytes, access);
         Ok(())
     }
 
@@ -130,12 +130,10 @@ impl Translator<'_> {
     }
 
     fn compare_bytes(&mut self, args: &[Value; 3]) -> Result<Value> {
-        if self.program.on_gpu() {
-            return self.call_runtime("memcmp", args);
+        match self.target.linking {
+            Linking::System => Ok(self.call_system(SystemFunction::Memcmp, args)),
+            Linking::SelfContained { .. } => self.call_runtime("memcmp", args),
         }
-        let signature = Program::plain_signature(I32, [Type::PTR, Type::PTR, WORD]);
-        let memcmp = self.program.import("memcmp", &signature);
-        Ok(self.ir.call(&signature, &memcmp, args))
     }
 
     fn same_bytes(&mut self, a: &Operand, b: &Operand) -> Result<Value> {

@@ -3,6 +3,7 @@
 
 use rustc_public::mir::BinOp;
 
+use super::Emitted;
 use crate::error::Result;
 use crate::function::Translator;
 use crate::function::memory::{Operand, Origin, Place};
@@ -37,7 +38,7 @@ impl Translator<'_> {
     pub(super) fn vector(&mut self, layout: &Layout, lanes: &[Value]) -> Operand {
         let place = self.temporary(layout.clone());
         for (index, lane) in (0..).zip(lanes) {
-            self.store_part(&place, index * u64::from(ir::bits(&lane.ty) / 8), lane, Access::Plain);
+            self.store_part(&place, index * ir::bytes(&lane.ty), lane, Access::Plain);
         }
         Operand::Memory(place)
     }
@@ -60,17 +61,19 @@ impl Translator<'_> {
         constants: &[u128],
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Operand>> {
+    ) -> Result<Emitted> {
         let lanes = match (name, args) {
             ("extract" | "extract_dyn", [vector, index]) => {
-                return self.lane_at(vector, index).map(|lane| Some(self.load(lane)));
+                let lane = self.lane_at(vector, index)?;
+                return Ok(Emitted::Done(self.load(Operand::Memory(lane))));
             }
             ("insert" | "insert_dyn", [vector, index, value]) => {
                 let copy = Operand::Memory(self.private_copy(vector)?);
                 let lane = self.lane_at(&copy, index)?;
-                return self.store(value, &lane).map(|()| Some(copy));
+                self.store(value, &lane)?;
+                return Ok(Emitted::Done(copy));
             }
-            ("bitmask", [mask]) => return self.bitmask(mask, result).map(Some),
+            ("bitmask", [mask]) => return self.bitmask(mask, result).map(Emitted::Done),
             ("splat", [value]) => vec![self.scalar(value); self.lane_layout(result)?.1],
             ("shuffle", [a, b, indices]) => self.shuffle([a, b], indices)?,
             ("select" | "select_bitmask", [mask, a, b]) => {
@@ -92,17 +95,21 @@ impl Translator<'_> {
                 let aligned = constants.first() != Some(&UNALIGNED);
                 let loads = matches!(name, "gather" | "masked_load");
                 let values = self.masked_access([values, pointers, mask], loads, aligned)?;
-                return Ok(Some(if loads { values } else { Operand::undefined(result.clone()) }));
+                return Ok(Emitted::Done(if loads {
+                    values
+                } else {
+                    Operand::undefined(result.clone())
+                }));
             }
             _ => return self.lane_arithmetic(name, args, result),
         };
-        Ok(Some(self.vector(result, &lanes)))
+        Ok(Emitted::Done(self.vector(result, &lanes)))
     }
 
     fn shuffle(&mut self, [a, b]: [&Operand; 2], indices: &Operand) -> Result<Vec<Value>> {
         let all = [self.lanes(a)?, self.lanes(b)?].concat();
-        let (ty, stride) = (all[0].ty.clone(), u64::from(ir::bits(&all[0].ty) / 8));
-        let table = self.scratch(all.len() as u64 * stride, stride);
+        let (ty, stride) = (all[0].ty.clone(), ir::bytes(&all[0].ty));
+        let table = self.ir.temporary(all.len() as u64 * stride, stride);
         for (index, lane) in (0..).zip(&all) {
             let pointer = self.ir.advance(&table, index * stride);
             self.ir.store(Access::Plain, lane, &pointer, stride);
@@ -164,7 +171,7 @@ impl Translator<'_> {
             let inner = self.element(&array, &Value::word(index))?;
             let (from, to) = if loads { (outer, inner) } else { (inner, outer) };
             self.when(&enabled, |this| {
-                let value = this.load(from);
+                let value = this.load(Operand::Memory(from));
                 this.store(&value, &to)
             })?;
         }

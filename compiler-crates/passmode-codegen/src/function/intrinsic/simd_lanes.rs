@@ -2,13 +2,14 @@
 
 use rustc_public::mir::BinOp;
 
+use super::Emitted;
 use crate::error::Result;
 use crate::function::Translator;
 use crate::function::arithmetic::sign_letter;
-use crate::function::float::Math;
 use crate::function::memory::Operand;
 use crate::ir::{BIT, BYTE, Flag, Opcode, Type, Value};
 use crate::layout::{Layout, Part};
+use crate::target::Math;
 
 fn operator(name: &str) -> Option<BinOp> {
     Some(match name {
@@ -49,19 +50,22 @@ impl Translator<'_> {
         name: &str,
         args: &[Operand],
         result: &Layout,
-    ) -> Result<Option<Operand>> {
+    ) -> Result<Emitted> {
         if let Some(name) = name.strip_prefix("reduce_") {
-            return Ok(self.reduce(name, args)?.map(|value| Operand::scalar(result, value)));
+            return self.reduce(name, args, result);
         }
         let signed = self.lane_layout(args[0].layout())?.0.scalar().is_signed();
         let (lane, count) = self.lane_layout(result)?;
         let vectors = args.iter().map(|arg| self.lanes(arg)).collect::<Result<Vec<_>>>()?;
-        let lanes = (0..count).map(|index| {
+        let mut lanes = Vec::new();
+        for index in 0..count {
             let args: Vec<_> = vectors.iter().map(|lanes| lanes[index].clone()).collect();
-            self.lane(name, &args, signed, lane.scalar())
-        });
-        let lanes: Option<Vec<_>> = lanes.collect::<Result<_>>()?;
-        Ok(lanes.map(|lanes| self.vector(result, &lanes)))
+            match self.lane(name, &args, signed, lane.scalar())? {
+                Emitted::Done(value) => lanes.push(value),
+                Emitted::NotSupported => return Ok(Emitted::NotSupported),
+            }
+        }
+        Ok(Emitted::Done(self.vector(result, &lanes)))
     }
 
     fn lane(
@@ -70,8 +74,8 @@ impl Translator<'_> {
         args: &[Value],
         signed: bool,
         to: &Part,
-    ) -> Result<Option<Value>> {
-        Ok(Some(match (name, args) {
+    ) -> Result<Emitted<Value>> {
+        Ok(Emitted::Done(match (name, args) {
             ("neg", [x]) => self.negate(x),
             ("cast" | "as" | "cast_ptr" | "expose_provenance" | "with_exposed_provenance", [x]) => {
                 self.convert(x, signed, to)?
@@ -87,13 +91,14 @@ impl Translator<'_> {
         }))
     }
 
-    fn reduce(&mut self, name: &str, args: &[Operand]) -> Result<Option<Value>> {
+    fn reduce(&mut self, name: &str, args: &[Operand], result: &Layout) -> Result<Emitted> {
         let name = name.split('_').next().unwrap_or(name);
         if let "all" | "any" = name {
             let opcode = if name == "all" { Opcode::And } else { Opcode::Or };
             let bits = self.mask(&args[0])?.into_iter();
             let bit = bits.reduce(|a, b| self.ir.binary(opcode, Flag::None, &a, &b));
-            return Ok(bit.map(|bit| self.ir.reinterpret(&bit, &BYTE)));
+            let byte = self.ir.reinterpret(&bit.expect("a vector has a lane"), &BYTE);
+            return Ok(Emitted::Done(Operand::scalar(result, byte)));
         }
         let signed = self.lane_layout(args[0].layout())?.0.scalar().is_signed();
         let mut lanes = self.lanes(&args[0])?;
@@ -103,7 +108,7 @@ impl Translator<'_> {
                 (Some(op), _) => self.scalar_binary(op, signed, &total, &lane)?,
                 (None, Type::Float(_)) => match Math::named(&format!("{name}imum_number_nsz")) {
                     Some(function) => self.math(function, &[total, lane])?,
-                    None => return Ok(None),
+                    None => return Ok(Emitted::NotSupported),
                 },
                 (None, ty) => {
                     let name = format!("{}{name}", sign_letter(signed));
@@ -111,6 +116,6 @@ impl Translator<'_> {
                 }
             };
         }
-        Ok(Some(total))
+        Ok(Emitted::Done(Operand::scalar(result, total)))
     }
 }

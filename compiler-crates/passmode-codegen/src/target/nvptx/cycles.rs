@@ -1,10 +1,12 @@
-//! Variables that point to each other, on NVPTX.
+//! Variables that point to each other.
 //!
 //! PTX wants a variable declared before its address is used. LLVM only sorts the definitions, and
-//! dies on a cycle. So one pointer of each cycle goes to a stand-in: to LLVM another variable,
-//! which it does not print, but with the target's symbol. We write that symbol's declaration.
+//! dies on a cycle: <https://github.com/rust-lang/rust/issues/146787>. So one pointer of each cycle
+//! goes to a stand-in: to LLVM another variable, which it does not print, but with the target's
+//! symbol. We write that symbol's declaration.
 
 use std::collections::{BTreeSet, HashMap};
+use std::mem::take;
 
 use crate::ir::{Chunk, Global, Initializer, Linkage, Module, Value, WORD_BYTES};
 
@@ -14,9 +16,20 @@ const UNPRINTED_SECTION: &str = "llvm.metadata";
 const VERBATIM: char = '\x01';
 
 /// The variables whose initial values hold addresses, and those values.
-pub(super) type Holders = Vec<(Global, Vec<Chunk>)>;
+type Holders = Vec<(Global, Vec<Chunk>)>;
 
-pub(super) fn define(mut holders: Holders, module: &mut Module) {
+pub fn define(variables: Vec<Global>, module: &mut Module) {
+    let is_pointer = |chunk: &Chunk| matches!(chunk, Chunk::Pointer { .. });
+    let mut holders = Holders::new();
+    for mut variable in variables {
+        match &mut variable.initializer {
+            Initializer::Chunks(chunks) if chunks.iter().any(is_pointer) => {
+                let chunks = take(chunks);
+                holders.push((variable, chunks));
+            }
+            _ => module.add(variable),
+        }
+    }
     let mut targets = BTreeSet::new();
     for (holder, chunk, target) in closing_pointers(&holders) {
         let address = stand_in(&holders[target].0).address();
@@ -75,7 +88,9 @@ fn closing_pointers(holders: &Holders) -> Vec<(usize, usize, usize)> {
         }
         let next = holders[holder].1.get(chunk);
         (seen[holder], on_path[holder]) = (true, next.is_some());
-        stack.extend(next.map(|_| (holder, chunk + 1)));
+        if next.is_some() {
+            stack.push((holder, chunk + 1));
+        }
         if let Some(Chunk::Pointer { base, .. }) = next
             && let Some(&target) = indices.get(base)
         {

@@ -1,29 +1,39 @@
 //! What a call to an instance turns into.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use passmode_abi::Signature;
-use passmode_abi::kernel::{Device, forbid_added_writes, share_between_threads};
+use passmode_abi::kernel::{forbid_added_writes, share_between_threads};
+use passmode_abi::{Dialect, Lowering, Signature};
 use rustc_public::CrateDef;
 use rustc_public::abi::FnAbi;
 use rustc_public::mir::mono::{Instance, InstanceKind};
 use rustc_public::ty::{Abi, RigidTy, Ty, TyKind};
 
-use super::Program;
-use super::roots::PANIC_HANDLER;
+use crate::IntrinsicCheck;
 use crate::error::{Failure, Result};
 use crate::ir::Ordering;
+use crate::target::Target;
+
+/// Ends the symbol of a `#[panic_handler]`, which is never called: a panic traps or aborts.
+pub const PANIC_HANDLER: &str = "rust_begin_unwind";
 
 pub struct Callee {
     /// None for a function pointer.
-    pub instance: Option<Instance>,
+    instance: Option<Instance>,
     pub kind: CalleeKind,
     ty: Ty,
     /// Whether the last argument is a tuple that is passed field by field.
     pub spreads_tuple: bool,
     pub tracks_caller: bool,
-    call: OnceCell<(FnAbi, Signature)>,
+    call: OnceCell<Call>,
+}
+
+/// How a call passes its arguments.
+pub struct Call {
+    pub abi: FnAbi,
+    pub signature: Rc<Signature>,
 }
 
 pub enum CalleeKind {
@@ -36,6 +46,7 @@ pub enum CalleeKind {
     Panic,
     /// One of rustc's intrinsics.
     Intrinsic(Instance, String),
+    /// Its name, without the `llvm.`.
     LlvmIntrinsic(String),
     Builtin(Builtin),
 }
@@ -64,10 +75,36 @@ impl Builtin {
     }
 }
 
-impl Program {
+pub struct Callees {
+    target: &'static Target,
+    lowering: Lowering,
+    check_intrinsic: Option<IntrinsicCheck>,
+    /// Whether the code runs as a kernel's threads, which share their `&mut` arguments. It must be
+    /// set before the first signature is asked for.
+    pub has_threads: bool,
+    by_type: HashMap<Ty, Rc<Callee>>,
+    by_instance: HashMap<Instance, Rc<Callee>>,
+}
+
+impl Callees {
+    pub fn new(
+        target: &'static Target,
+        lowering: Lowering,
+        check_intrinsic: Option<IntrinsicCheck>,
+    ) -> Callees {
+        Callees {
+            target,
+            lowering,
+            check_intrinsic,
+            has_threads: false,
+            by_type: HashMap::new(),
+            by_instance: HashMap::new(),
+        }
+    }
+
     /// What calling a value of this type does.
-    pub fn callee(&mut self, ty: Ty) -> Result<Rc<Callee>> {
-        if let Some(callee) = self.callees.get(&ty) {
+    pub fn of_type(&mut self, ty: Ty) -> Result<Rc<Callee>> {
+        if let Some(callee) = self.by_type.get(&ty) {
             return Ok(callee.clone());
         }
         let instance = match ty.kind() {
@@ -76,17 +113,17 @@ impl Program {
         };
         let spreads_tuple = ty.kind().fn_sig().is_some_and(|sig| sig.value.abi == Abi::RustCall);
         let callee = Rc::new(Callee { spreads_tuple, ..self.new_callee(instance, ty)? });
-        self.callees.insert(ty, callee.clone());
+        self.by_type.insert(ty, callee.clone());
         Ok(callee)
     }
 
     /// For calls that MIR does not spell out: to drop glue, and to the runtime library.
-    pub fn instance_callee(&mut self, instance: Instance) -> Result<Rc<Callee>> {
-        if let Some(callee) = self.instance_callees.get(&instance) {
+    pub fn of_instance(&mut self, instance: Instance) -> Result<Rc<Callee>> {
+        if let Some(callee) = self.by_instance.get(&instance) {
             return Ok(callee.clone());
         }
         let callee = Rc::new(self.new_callee(Some(instance), instance.ty())?);
-        self.instance_callees.insert(instance, callee.clone());
+        self.by_instance.insert(instance, callee.clone());
         Ok(callee)
     }
 
@@ -99,16 +136,6 @@ impl Program {
             tracks_caller: instance.is_some_and(|instance| instance.requires_caller_location()),
             call: OnceCell::new(),
         })
-    }
-
-    /// Whether a callee lets threads communicate is known only at the end. So where there are
-    /// threads, only definitions say `noalias` of a writable pointer.
-    fn call_site(&self, mut signature: Signature) -> Signature {
-        if self.has_threads {
-            share_between_threads(&mut signature);
-            forbid_added_writes(&mut signature.params);
-        }
-        signature
     }
 
     fn kind_of(&self, instance: Instance) -> Result<CalleeKind> {
@@ -126,52 +153,60 @@ impl Program {
             if symbol.ends_with(PANIC_HANDLER) {
                 return Ok(CalleeKind::Panic);
             }
-            if symbol.starts_with("llvm.") {
-                return match device_of_intrinsic(&symbol) {
-                    Some(owner) if owner != self.device() => Err(Failure::ForeignIntrinsic(symbol)),
-                    _ => Ok(CalleeKind::LlvmIntrinsic(symbol)),
-                };
+            if let Some(name) = symbol.strip_prefix("llvm.") {
+                if self.target.is_foreign_intrinsic(name) {
+                    return Err(Failure::ForeignIntrinsic(symbol));
+                }
+                if let Some(check) = &self.check_intrinsic {
+                    let signature = self.lowering.instance(instance)?;
+                    let declaration = Dialect::Llvm22.declare(&signature, &symbol).to_string();
+                    check(&symbol, &declaration).map_err(Failure::LlvmIntrinsic)?;
+                }
+                return Ok(CalleeKind::LlvmIntrinsic(name.into()));
             }
         }
-        Ok(match () {
-            () if instance.is_empty_shim() => CalleeKind::Nothing,
-            () if is_panic(instance) => CalleeKind::Panic,
-            () => CalleeKind::Function(instance),
+        Ok(if instance.is_empty_shim() {
+            CalleeKind::Nothing
+        } else if is_panic(instance) {
+            CalleeKind::Panic
+        } else {
+            CalleeKind::Function(instance)
         })
     }
-}
 
-impl Callee {
-    /// The ABI and the signature of a call with the fixed arguments only.
-    pub fn call(&self, program: &Program) -> Result<&(FnAbi, Signature)> {
-        if self.call.get().is_none() {
-            let lowering = &program.planner.lowering;
-            let call = match self.instance {
-                Some(instance) => {
-                    let abi = instance.fn_abi()?;
-                    let signature = lowering.call_to(instance, &abi)?;
-                    (abi, program.call_site(signature))
-                }
-                None => self.variadic_call(program, None)?,
-            };
-            self.call.get_or_init(|| call);
+    /// A call with the fixed arguments only.
+    pub fn call<'a>(&self, callee: &'a Callee) -> Result<&'a Call> {
+        if let Some(call) = callee.call.get() {
+            return Ok(call);
         }
-        Ok(self.call.get().expect("it was just set"))
+        let call = match callee.instance {
+            Some(instance) => {
+                let abi = instance.fn_abi()?;
+                self.call_site(self.lowering.call_to(instance, &abi)?, abi)
+            }
+            None => self.call_by_type(callee, None)?,
+        };
+        Ok(callee.call.get_or_init(|| call))
     }
 
-    /// The same by the callee's type alone, with `extra` in the place of a `...`.
-    pub fn variadic_call(
-        &self,
-        program: &Program,
-        extra: Option<&[Ty]>,
-    ) -> Result<(FnAbi, Signature)> {
-        let sig = self.ty.kind().fn_sig().expect("only functions are called");
+    /// A call by the callee's type alone, with `extra` in the place of a `...`.
+    pub fn call_by_type(&self, callee: &Callee, extra: Option<&[Ty]>) -> Result<Call> {
+        let sig = callee.ty.kind().fn_sig().expect("only functions are called");
         let abi = match extra {
             Some(extra) => sig.variadic_call_abi(extra)?,
             None => sig.fn_ptr_abi()?,
         };
-        let signature = program.planner.lowering.call(&abi)?;
-        Ok((abi, program.call_site(signature)))
+        Ok(self.call_site(self.lowering.call(&abi)?, abi))
+    }
+
+    /// Whether a callee lets threads communicate is known only at the end. So where there are
+    /// threads, only definitions say `noalias` of a writable pointer.
+    fn call_site(&self, mut signature: Signature, abi: FnAbi) -> Call {
+        if self.has_threads {
+            share_between_threads(&mut signature);
+            forbid_added_writes(&mut signature.params);
+        }
+        Call { abi, signature: Rc::new(signature) }
     }
 }
 
@@ -181,13 +216,4 @@ fn is_panic(instance: Instance) -> bool {
     instance.codegen_attrs().is_some_and(|attrs| attrs.cold)
         && instance.def.krate().name == "core"
         && instance.fn_abi().is_ok_and(|abi| abi.ret.ty.kind().rigid() == Some(&RigidTy::Never))
-}
-
-fn device_of_intrinsic(symbol: &str) -> Option<Device> {
-    match symbol.split('.').nth(1)? {
-        "nvvm" => Some(Device::Nvptx),
-        "amdgcn" => Some(Device::Amdgpu),
-        "x86" | "aarch64" => Some(Device::Host),
-        _ => None,
-    }
 }

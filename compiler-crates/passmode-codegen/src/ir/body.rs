@@ -1,0 +1,47 @@
+//! The finished instructions of one function.
+
+use std::fmt::{Display, from_fn};
+
+use super::instruction::Instruction;
+use super::{LocationId, Type, Value};
+
+pub struct Body {
+    pub(super) blocks: Vec<Vec<Instruction>>,
+}
+
+impl Body {
+    /// Puts addresses in the place of the [references](Value::reference) with their indices.
+    pub fn link(&mut self, addresses: &[Value]) {
+        for instruction in self.blocks.iter_mut().flatten() {
+            for operand in &mut instruction.operands {
+                operand.link(addresses);
+            }
+        }
+    }
+
+    /// Whether an instruction takes or gives a value of this type.
+    pub fn uses_type(&self, ty: &Type) -> bool {
+        let mut instructions = self.blocks.iter().flatten();
+        instructions
+            .any(|it| it.result.ty == *ty || it.operands.iter().any(|value| value.ty == *ty))
+    }
+
+    /// The text between the braces. Each run of instructions from one location follows the
+    /// `comment` on that location, if there is one.
+    pub fn text(&self, comment: impl Fn(LocationId) -> Option<String>) -> impl Display {
+        from_fn(move |f| {
+            for (number, block) in self.blocks.iter().enumerate() {
+                writeln!(f, "b{number}:")?;
+                for run in block.chunk_by(|a, b| a.location == b.location) {
+                    if let Some(comment) = comment(run[0].location) {
+                        writeln!(f, "  ; {}", comment.replace(char::is_control, " "))?;
+                    }
+                    for instruction in run {
+                        writeln!(f, "  {instruction}")?;
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+}

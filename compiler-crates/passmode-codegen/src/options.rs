@@ -1,0 +1,40 @@
+//! What the program that runs the compiler decides, and what it can tell.
+
+use rustc_public::mir::Body;
+use rustc_public::mir::mono::Instance;
+
+/// What the driver knows of the crate, and `rustc_public` does not tell.
+pub struct Context {
+    /// How often one generic function may occur in a chain of instantiations.
+    pub recursion_limit: usize,
+}
+
+/// Says what is wrong with an LLVM intrinsic that a crate declares and calls, given its name and
+/// its `declare` line.
+pub type IntrinsicCheck = Box<dyn Fn(&str, &str) -> Result<(), String>>;
+
+/// A [`Context`], with what a driver may leave as `Options::from(context)` has it.
+#[non_exhaustive]
+pub struct Options {
+    pub context: Context,
+    /// Whether the IR has each MIR statement as a comment before its instructions.
+    pub mir_comments: bool,
+    /// [`Instance::body`], but it may leave named constants unevaluated. That one copies a
+    /// constant's bytes for every use, which is slow for a large table.
+    pub body: fn(Instance) -> Option<Body>,
+    /// The definition of a foreign item that is externally implementable (`#[eii]`).
+    pub implementation: fn(Instance) -> Option<Instance>,
+    pub check_intrinsic: Option<IntrinsicCheck>,
+}
+
+impl From<Context> for Options {
+    fn from(context: Context) -> Options {
+        Options {
+            context,
+            mir_comments: false,
+            body: |instance| instance.body(),
+            implementation: |_| None,
+            check_intrinsic: None,
+        }
+    }
+}

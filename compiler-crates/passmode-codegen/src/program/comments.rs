@@ -1,0 +1,49 @@
+//! MIR statements as comments.
+
+use rustc_public::mir::visit::Location;
+use rustc_public::mir::{BasicBlock, Body, ConstOperand, LocalDecl, MutMirVisitor, Terminator, TerminatorKind};
+use rustc_public::ty::{ConstantKind, MirConst, RigidTy, Ty};
+
+use crate::function::Position;
+
+/// A constant or a type can take any number of characters.
+const LONGEST_COMMENT: usize = 240;
+
+/// `rustc_public` prints only whole bodies, so this has it print a body of that one statement.
+pub fn statement(body: &Body, Position { block, statement }: Position) -> String {
+    let BasicBlock { statements, terminator } = &body.blocks[block];
+    let alone = match statements.get(statement) {
+        Some(statement) => BasicBlock {
+            statements: vec![statement.clone()],
+            terminator: Terminator { kind: TerminatorKind::Unreachable, span: body.span },
+        },
+        None => BasicBlock { statements: Vec::new(), terminator: terminator.clone() },
+    };
+    let unit = LocalDecl { ty: Ty::new_tuple(&[]), ..*body.ret_local() };
+    let mut dump = Vec::new();
+    let mut alone = Body::new(vec![alone], vec![unit], 0, Vec::new(), None, body.span);
+    NameAggregatesByType.visit_body(&mut alone);
+    alone.dump(&mut dump, "").expect("a vector takes any bytes");
+    let dump = String::from_utf8_lossy(&dump);
+    let mut lines = dump.lines().map(str::trim).skip_while(|line| *line != "bb0: {");
+    let text = lines.nth(1).expect("the block has a statement");
+    match text.char_indices().nth(LONGEST_COMMENT) {
+        Some((end, _)) => format!("bb{block}: {}...", &text[..end]),
+        None => format!("bb{block}: {text}"),
+    }
+}
+
+/// rustc's printer spells out every element, even of `[(); usize::MAX]`, and panics on some bytes
+/// that are not initialized.
+struct NameAggregatesByType;
+
+impl MutMirVisitor for NameAggregatesByType {
+    fn visit_const_operand(&mut self, operand: &mut ConstOperand, _: Location) {
+        let ty = operand.const_.ty();
+        if let Some(RigidTy::Adt(..) | RigidTy::Array(..) | RigidTy::Tuple(_)) = ty.kind().rigid()
+            && !matches!(operand.const_.kind(), ConstantKind::Unevaluated(_))
+        {
+            operand.const_ = MirConst::from_str(&format!("const {ty}"));
+        }
+    }
+}

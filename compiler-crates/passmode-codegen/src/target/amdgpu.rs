@@ -1,0 +1,56 @@
+//! AMD's GPUs.
+
+use passmode_abi::kernel::Device;
+
+use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, atomic, gpu};
+use crate::ir::{Builder, Settings, Type, Value};
+
+/// Whatever its type, a variadic argument is aligned to this many bytes.
+const VARIADIC_ALIGN: u64 = 4;
+
+#[rustfmt::skip]
+const PRIVATE_INTRINSICS: &[&str] = &[
+    "amdgcn.dispatch", "amdgcn.groupstaticsize", "amdgcn.implicitarg", "amdgcn.is", "amdgcn.mbcnt",
+    "amdgcn.wavefrontsize", "amdgcn.workgroup.id", "amdgcn.workitem.id",
+    // These pass values between lanes, and order no access to memory.
+    "amdgcn.ballot", "amdgcn.ds.bpermute", "amdgcn.ds.permute", "amdgcn.ds.swizzle",
+    "amdgcn.inverse.ballot", "amdgcn.mfma", "amdgcn.mov.dpp", "amdgcn.permlane16",
+    "amdgcn.permlane64", "amdgcn.permlanex16", "amdgcn.readfirstlane", "amdgcn.readlane",
+    "amdgcn.update.dpp", "amdgcn.wave.reduce", "amdgcn.wmma", "amdgcn.writelane",
+    // Arithmetic
+    "amdgcn.alignbyte", "amdgcn.class", "amdgcn.cos", "amdgcn.cvt", "amdgcn.div", "amdgcn.exp2",
+    "amdgcn.fdot2", "amdgcn.fmed3", "amdgcn.fract", "amdgcn.frexp", "amdgcn.log", "amdgcn.mul",
+    "amdgcn.mulhi", "amdgcn.perm", "amdgcn.rcp", "amdgcn.rsq", "amdgcn.sad", "amdgcn.sbfe",
+    "amdgcn.sdot4", "amdgcn.sin", "amdgcn.sqrt", "amdgcn.ubfe", "amdgcn.udot4",
+];
+
+pub const AMDGPU: Target = Target {
+    device: Device::Amdgpu,
+    builder: Settings {
+        stack_space: 5,
+        convergent_calls: true,
+        pointer_constraint: 'v',
+        private_intrinsics: PRIVATE_INTRINSICS,
+    },
+    intrinsic_prefixes: &["amdgcn"],
+    global_space: gpu::GLOBAL_SPACE,
+    // The limit depends on the processor.
+    shared_memory: SharedMemory { space: gpu::SHARED_SPACE, is_thread_local: false, limit: None },
+    kernel_entry: KernelEntry::Native,
+    linking: Linking::SelfContained { provided: &[] },
+    panics: Panics::Trap,
+    copies: Copies::Avoided,
+    emulates: gpu::emulates,
+    has_math: gpu::has_math,
+    atomic: atomic::native,
+    va_arg,
+    function_attributes: gpu::function_attributes,
+    check_symbol: |_| Ok(()),
+    define_variables: super::define_in_order,
+};
+
+/// LLVM lays the arguments out for this GPU, but has no `va_arg` to read them.
+fn va_arg(ir: &mut Builder, list: &Value, ty: Type) -> Value {
+    let slot = gpu::next_slot(ir, list);
+    gpu::take_slot(ir, list, &slot, ty, VARIADIC_ALIGN)
+}

@@ -1,0 +1,77 @@
+//! The processor that the compiler runs on.
+
+use passmode_abi::Signature;
+use passmode_abi::kernel::Device;
+use rustc_public::target::Arch;
+
+use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, atomic, nvptx};
+use crate::ir::{Builder, I32, Settings, Type, WORD, c_signature};
+
+pub const HOST: Target = Target {
+    device: Device::Host,
+    builder: Settings {
+        stack_space: 0,
+        convergent_calls: false,
+        pointer_constraint: 'r',
+        private_intrinsics: &[],
+    },
+    intrinsic_prefixes: &["x86", "aarch64"],
+    global_space: 0,
+    // The CPU device keeps to CUDA's limit, so that what runs there also loads on a GPU.
+    shared_memory: SharedMemory { space: 0, is_thread_local: true, ..nvptx::NVPTX.shared_memory },
+    kernel_entry: KernelEntry::ArgumentBuffer,
+    linking: Linking::System,
+    panics: Panics::PrintAndAbort,
+    copies: Copies::Memcpy,
+    emulates: |_| false,
+    has_math: |_| true,
+    atomic: atomic::native,
+    va_arg: Builder::va_arg,
+    function_attributes: |_| r#""probe-stack"="inline-asm""#,
+    check_symbol: |_| Ok(()),
+    define_variables: super::define_in_order,
+};
+
+/// The functions of the C library that translated code calls of its own accord. None of them lets
+/// a kernel's threads communicate.
+#[derive(Clone, Copy)]
+pub enum SystemFunction {
+    Abort,
+    Dprintf,
+    Memcmp,
+}
+
+impl SystemFunction {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            SystemFunction::Abort => "abort",
+            SystemFunction::Dprintf => "dprintf",
+            SystemFunction::Memcmp => "memcmp",
+        }
+    }
+
+    /// For a call with arguments of these types.
+    pub fn signature(self, arguments: impl IntoIterator<Item = Type>) -> Signature {
+        match self {
+            SystemFunction::Abort => c_signature(Type::Void, []),
+            SystemFunction::Dprintf => {
+                Signature { variadic_after: Some(2), ..c_signature(I32, arguments) }
+            }
+            SystemFunction::Memcmp => c_signature(I32, [Type::PTR, Type::PTR, WORD]),
+        }
+    }
+}
+
+/// Enables a feature of `#[target_feature]`. LLVM has its own names for some.
+pub fn llvm_feature(arch: &Arch, name: &str) -> String {
+    let name = match (arch, name) {
+        (Arch::X86_64, "sse4.2") => "sse4.2,+crc32",
+        (Arch::X86_64, "pclmulqdq") => "pclmul",
+        (Arch::X86_64, "rdrand") => "rdrnd",
+        (Arch::X86_64, "bmi1") => "bmi",
+        (Arch::X86_64, "cmpxchg16b") => "cx16",
+        (Arch::X86_64, "lahfsahf") => "sahf",
+        _ => name,
+    };
+    format!("+{name}")
+}

@@ -1,0 +1,112 @@
+//! Atomics, where LLVM's own instructions are not enough.
+
+use crate::ir::{
+    self, Access, AtomicOp, BIT, Builder, Flag, Opcode, Ordering, Predicate, Scope, Type, Value,
+};
+use crate::target::Atomic;
+use crate::target::atomic::native;
+
+pub fn emit(ir: &mut Builder, atomic: Atomic<'_>) -> Vec<Value> {
+    match atomic {
+        // LLVM cannot select this fence: <https://github.com/llvm/llvm-project/pull/185883>.
+        Atomic::Fence(Scope::Thread, _) => {
+            ir.compiler_fence();
+            Vec::new()
+        }
+        Atomic::Fence(..) => native(ir, atomic),
+        Atomic::Load { at, ty, .. } => {
+            vec![unless_on_stack(ir, (at, ty), |_, _| None, |ir| native(ir, atomic).remove(0))]
+        }
+        Atomic::Store { at, new, .. } => {
+            let store = |ir: &mut Builder| {
+                native(ir, atomic);
+                Value::undefined(new.ty.clone())
+            };
+            unless_on_stack(ir, (at, &new.ty), |_, _| Some(new.clone()), store);
+            Vec::new()
+        }
+        Atomic::ReadModifyWrite { at, op, by, ordering } => {
+            let update = |ir: &mut Builder, old: &Value| Some(modified(ir, op, old, by));
+            vec![unless_on_stack(ir, (at, &by.ty), update, |ir| fenced(ir, op, at, by, ordering))]
+        }
+        Atomic::Exchange { at, old, new, orderings, weak: _ } => {
+            let update = |ir: &mut Builder, found: &Value| {
+                let matches = ir.compare(Predicate::Eq, found, old);
+                Some(ir.select(&matches, new, found))
+            };
+            let found = unless_on_stack(ir, (at, &new.ty), update, |ir| {
+                let [found, _] = ir.compare_exchange(false, [at, old, new], orderings);
+                found
+            });
+            let replaced = ir.compare(Predicate::Eq, &found, old);
+            vec![found, replaced]
+        }
+    }
+}
+
+/// LLVM drops the ordering of an `atomicrmw`, so fences stand around a relaxed one:
+/// <https://github.com/rust-lang/rust/issues/136480>.
+fn fenced(ir: &mut Builder, op: AtomicOp, at: &Value, by: &Value, ordering: Ordering) -> Value {
+    match ordering {
+        Ordering::Relaxed | Ordering::Acquire => {}
+        Ordering::Release | Ordering::AcqRel => ir.fence(Scope::System, Ordering::Release),
+        Ordering::SeqCst => ir.fence(Scope::System, Ordering::SeqCst),
+    }
+    let old = ir.read_modify_write(op, at, by, Ordering::Relaxed);
+    if let Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst = ordering {
+        ir.fence(Scope::System, Ordering::Acquire);
+    }
+    old
+}
+
+/// Runs `atomic`, or on the stack stores what `update` makes of the old value, which it gives.
+///
+/// PTX has no atomic access to a thread's own stack, and as no other thread can see that memory, a
+/// plain one serves: <https://github.com/rust-lang/rust/issues/146686>. LLVM removes the test
+/// wherever it knows the address space.
+fn unless_on_stack(
+    ir: &mut Builder,
+    (at, ty): (&Value, &Type),
+    update: impl FnOnce(&mut Builder, &Value) -> Option<Value>,
+    atomic: impl FnOnce(&mut Builder) -> Value,
+) -> Value {
+    let size = ir::bytes(ty);
+    let result = ir.temporary(size, size);
+    let on_stack = ir.intrinsic("nvvm.isspacep.local", Flag::None, BIT, &[at]);
+    let [private, shared, after] = [(); 3].map(|()| ir.new_block());
+    ir.branch(&on_stack, private, shared);
+
+    ir.switch_to(private);
+    let old = ir.load(Access::Plain, ty.clone(), at, size);
+    if let Some(new) = update(ir, &old) {
+        ir.store(Access::Plain, &new, at, size);
+    }
+    ir.store(Access::Plain, &old, &result, size);
+    ir.jump(after);
+
+    ir.switch_to(shared);
+    let old = atomic(ir);
+    ir.store(Access::Plain, &old, &result, size);
+    ir.jump(after);
+
+    ir.switch_to(after);
+    ir.load(Access::Plain, ty.clone(), &result, size)
+}
+
+fn modified(ir: &mut Builder, op: AtomicOp, old: &Value, by: &Value) -> Value {
+    let opcode = match op {
+        AtomicOp::Exchange => return by.clone(),
+        AtomicOp::Max | AtomicOp::Min | AtomicOp::UMax | AtomicOp::UMin => {
+            let sign = if matches!(op, AtomicOp::Max | AtomicOp::Min) { "s" } else { "" };
+            return ir.intrinsic(&format!("{sign}{op}"), Flag::None, old.ty.clone(), &[old, by]);
+        }
+        AtomicOp::Add => Opcode::Add,
+        AtomicOp::Sub => Opcode::Sub,
+        AtomicOp::FloatAdd => Opcode::FAdd,
+        AtomicOp::And | AtomicOp::Nand => Opcode::And,
+        AtomicOp::Or => Opcode::Or,
+        AtomicOp::Xor => Opcode::Xor,
+    };
+    let new = ir.binary(opcode, Flag::None, old, by);
+    if op == AtomicOp::Nand { ir.with_constant(Opcode::Xor, &new, u128::MAX) } else { new }
+}

@@ -1,0 +1,59 @@
+//! NVIDIA's GPUs.
+
+mod atomic;
+mod cycles;
+mod names;
+
+use passmode_abi::kernel::Device;
+
+use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, gpu};
+use crate::ir::{Builder, Settings};
+
+/// CUDA's on every GPU. Past it, the driver refuses the whole module.
+const STATIC_SHARED_BYTES: u64 = 48 * 1024;
+/// The functions that NVIDIA's driver provides to every module.
+const SYSTEM_CALLS: &[&str] = &["vprintf", "malloc", "free", "__assertfail"];
+
+#[rustfmt::skip]
+const PRIVATE_INTRINSICS: &[&str] = &[
+    "nvvm.activemask", "nvvm.isspacep", "nvvm.read.ptx.sreg",
+    // These pass values between lanes, and order no access to memory.
+    "nvvm.match", "nvvm.mma", "nvvm.redux", "nvvm.shfl", "nvvm.vote",
+    // Arithmetic
+    "nvvm.add", "nvvm.bmsk", "nvvm.ceil", "nvvm.cos", "nvvm.d2f", "nvvm.d2i", "nvvm.d2ll",
+    "nvvm.d2ui", "nvvm.d2ull", "nvvm.div", "nvvm.ex2", "nvvm.f2bf16", "nvvm.f2h", "nvvm.f2i",
+    "nvvm.f2ll", "nvvm.f2tf32", "nvvm.f2ui", "nvvm.f2ull", "nvvm.fabs", "nvvm.ff2bf16x2",
+    "nvvm.ff2f16x2", "nvvm.floor", "nvvm.flo", "nvvm.fma", "nvvm.fmax", "nvvm.fmin", "nvvm.fns",
+    "nvvm.i2d", "nvvm.i2f", "nvvm.idp2a", "nvvm.idp4a", "nvvm.lg2", "nvvm.ll2d", "nvvm.ll2f",
+    "nvvm.mul", "nvvm.mul24", "nvvm.mulhi", "nvvm.neg", "nvvm.prmt", "nvvm.rcp", "nvvm.round",
+    "nvvm.rsqrt", "nvvm.sad", "nvvm.saturate", "nvvm.sin", "nvvm.sqrt", "nvvm.trunc", "nvvm.ui2d",
+    "nvvm.ui2f", "nvvm.ull2d", "nvvm.ull2f",
+];
+
+pub const NVPTX: Target = Target {
+    device: Device::Nvptx,
+    builder: Settings {
+        stack_space: 0,
+        convergent_calls: true,
+        pointer_constraint: 'l',
+        private_intrinsics: PRIVATE_INTRINSICS,
+    },
+    intrinsic_prefixes: &["nvvm"],
+    global_space: gpu::GLOBAL_SPACE,
+    shared_memory: SharedMemory {
+        space: gpu::SHARED_SPACE,
+        is_thread_local: false,
+        limit: Some(STATIC_SHARED_BYTES),
+    },
+    kernel_entry: KernelEntry::Native,
+    linking: Linking::SelfContained { provided: SYSTEM_CALLS },
+    panics: Panics::Trap,
+    copies: Copies::Avoided,
+    emulates: gpu::emulates,
+    has_math: gpu::has_math,
+    atomic: atomic::emit,
+    va_arg: Builder::va_arg,
+    function_attributes: gpu::function_attributes,
+    check_symbol: names::check,
+    define_variables: cycles::define,
+};
