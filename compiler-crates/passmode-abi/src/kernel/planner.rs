@@ -1,8 +1,10 @@
 //! The choice of a form for each argument.
 
+use std::collections::HashSet;
+
 use rustc_public::abi::{ArgAbi, LayoutShape, ValueAbi};
 use rustc_public::mir::Safety;
-use rustc_public::ty::{Abi, Binder, FnSig, GenericArgKind, RigidTy, Ty};
+use rustc_public::ty::{Abi, Binder, FnSig, GenericArgKind, RigidTy, Ty, TyKind};
 
 use super::{
     Aggregates, ArgumentUse, Device, KernelPlan, MAX_ALIGN, Passing, PlannedArgument, Reason, Slot,
@@ -265,11 +267,23 @@ fn is_pointer(ty: Ty) -> Result<bool, rustc_public::Error> {
 }
 
 fn holds_pointer(ty: Ty) -> bool {
-    ty.kind().is_any_ptr() || parts(ty).into_iter().any(holds_pointer)
+    holds(ty, TyKind::is_any_ptr)
 }
 
 fn holds_array(ty: Ty) -> bool {
-    ty.kind().is_array() || parts(ty).into_iter().any(holds_array)
+    holds(ty, TyKind::is_array)
+}
+
+/// Looks at each type once: there can be exponentially many ways to it through nested enums.
+fn holds(ty: Ty, is_wanted: fn(&TyKind) -> bool) -> bool {
+    let (mut pending, mut seen) = (vec![ty], HashSet::from([ty]));
+    while let Some(ty) = pending.pop() {
+        if is_wanted(&ty.kind()) {
+            return true;
+        }
+        pending.extend(parts(ty).into_iter().filter(|part| seen.insert(*part)));
+    }
+    false
 }
 
 /// The types of the values that are stored within a value of `ty`.

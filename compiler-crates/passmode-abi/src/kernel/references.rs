@@ -26,6 +26,10 @@ pub struct InnerReference {
 
 /// In the order of the fields.
 pub(super) fn within(lowering: &Lowering, ty: Ty) -> Result<Vec<InnerReference>, Error> {
+    // It holds none, and its size does not limit how many fields it has.
+    if ty.layout()?.shape().size.bytes() == 0 {
+        return Ok(Vec::new());
+    }
     let fields = match ty.kind().rigid() {
         Some(RigidTy::Ref(..)) => {
             let attrs = as_argument(&lowering.clone().without(Rule::Writable), ty)?;
