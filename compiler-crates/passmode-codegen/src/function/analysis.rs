@@ -8,6 +8,7 @@ use rustc_public::mir::{
     RETURN_LOCAL, RawPtrKind, Rvalue, StatementKind, TerminatorKind,
 };
 
+use super::Position;
 use super::dominators::Dominators;
 use super::in_place::Region;
 
@@ -16,6 +17,9 @@ pub struct LocalUse {
     pub bytes: ArgumentUse,
     /// Of an argument, the parts that are written or have their address taken.
     pub(super) located: Vec<Region>,
+    /// Of an argument, where a pointer into it is made through which it can be written. Rust's
+    /// aliasing rules may let such a pointer reach the whole argument.
+    pub(super) escapes: Vec<Position>,
     assigned_in: Option<BasicBlockIdx>,
     may_be_unassigned: bool,
 }
@@ -35,15 +39,17 @@ impl LocalUse {
 pub fn local_uses(body: &Body) -> Vec<LocalUse> {
     let dominators = Dominators::new(body);
     let uses = vec![LocalUse::default(); body.locals().len()];
-    let mut walk = Walk { body, dominators: &dominators, block: 0, uses };
+    let position = Position { block: 0, statement: 0 };
+    let mut walk = Walk { body, dominators: &dominators, position, uses };
     for argument in &mut walk.uses[1..=body.arg_locals().len()] {
         argument.assigned_in = Some(0);
     }
     for &index in &dominators.order {
-        walk.block = index;
+        walk.position = Position { block: index, statement: 0 };
         let block = &body.blocks[index];
         for statement in &block.statements {
             walk.statement(&statement.kind);
+            walk.position.statement += 1;
         }
         walk.terminator(&block.terminator.kind);
     }
@@ -53,7 +59,7 @@ pub fn local_uses(body: &Body) -> Vec<LocalUse> {
 struct Walk<'a> {
     body: &'a Body,
     dominators: &'a Dominators,
-    block: BasicBlockIdx,
+    position: Position,
     uses: Vec<LocalUse>,
 }
 
@@ -69,7 +75,7 @@ pub(super) fn is_argument(body: &Body, local: Local) -> bool {
 impl Walk<'_> {
     fn mention(&mut self, local: Local) {
         let usage = &mut self.uses[local];
-        let assigned = |block| self.dominators.dominates(block, self.block);
+        let assigned = |block| self.dominators.dominates(block, self.position.block);
         usage.may_be_unassigned =
             usage.may_be_unassigned || !usage.assigned_in.is_some_and(assigned);
     }
@@ -101,9 +107,30 @@ impl Walk<'_> {
         self.locate(place, |bytes| bytes.written = true);
     }
 
+    fn escape(&mut self, place: &Place) {
+        if is_argument(self.body, place.local) && !is_indirect(place) {
+            self.uses[place.local].escapes.push(self.position);
+        }
+    }
+
+    fn borrow_mutably(&mut self, place: &Place) {
+        self.modify(place);
+        self.escape(place);
+    }
+
+    fn borrow(&mut self, place: &Place) {
+        self.locate(place, |bytes| bytes.borrowed = true);
+        if is_argument(self.body, place.local)
+            && !is_indirect(place)
+            && place.ty(self.body.locals()).and_then(|ty| ty.is_freeze()) != Ok(true)
+        {
+            self.escape(place);
+        }
+    }
+
     fn assign(&mut self, place: &Place) {
         match &mut self.uses[place.local].assigned_in {
-            first @ None if place.projection.is_empty() => *first = Some(self.block),
+            first @ None if place.projection.is_empty() => *first = Some(self.position.block),
             _ => self.modify(place),
         }
     }
@@ -127,9 +154,12 @@ impl Walk<'_> {
     fn rvalue(&mut self, rvalue: &Rvalue) {
         match rvalue {
             Rvalue::Ref(_, BorrowKind::Mut { .. }, place)
-            | Rvalue::AddressOf(RawPtrKind::Mut, place) => self.modify(place),
-            Rvalue::Ref(_, _, place) => self.locate(place, |bytes| bytes.borrowed = true),
-            Rvalue::AddressOf(_, place) => self.locate(place, |bytes| bytes.exposed = true),
+            | Rvalue::AddressOf(RawPtrKind::Mut, place) => self.borrow_mutably(place),
+            Rvalue::Ref(_, _, place) => self.borrow(place),
+            Rvalue::AddressOf(_, place) => {
+                self.locate(place, |bytes| bytes.exposed = true);
+                self.escape(place);
+            }
             Rvalue::CopyForDeref(place)
             | Rvalue::Discriminant(place)
             | Rvalue::Len(place)
@@ -175,7 +205,7 @@ impl Walk<'_> {
             TerminatorKind::Drop { place, .. } => {
                 let glue = place.ty(self.body.locals()).map(Instance::resolve_drop_in_place);
                 if !glue.is_ok_and(|glue| glue.is_empty_shim()) {
-                    self.modify(place);
+                    self.borrow_mutably(place);
                 }
             }
             TerminatorKind::SwitchInt { discr: operand, .. }

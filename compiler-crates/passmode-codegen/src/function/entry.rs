@@ -71,8 +71,7 @@ impl Translator<'_> {
                 }
                 (Operand::Memory(place), Passing::Copied) => {
                     self.initialize(local, Operand::Memory(place.clone()))?;
-                    let parameter = Place { origin: Origin::ReadOnly, ..place };
-                    self.in_place.copied_parameters.insert(local, parameter);
+                    self.remember_original(local, Place { origin: Origin::ReadOnly, ..place });
                 }
                 (value, _) => self.initialize(local, value)?,
             }

@@ -5,18 +5,25 @@ use std::collections::HashMap;
 
 use rustc_public::mir::{self, Body, FieldIdx, Local, ProjectionElem, Rvalue};
 
-use super::Translator;
 use super::analysis::{is_argument, is_indirect};
+use super::dominators::successors;
 use super::memory::{Operand, Origin, Place};
+use super::{Position, Translator};
 use crate::error::Result;
 use crate::target::Copies;
 
 #[derive(Default)]
 pub struct InPlace {
-    /// The kernel's parameters of which it has made a private copy.
-    pub copied_parameters: HashMap<Local, Place>,
+    copied_parameters: HashMap<Local, CopiedParameter>,
     /// The parts of its parameters that stand for a borrowed local.
     claimed: Vec<Region>,
+}
+
+/// A kernel's parameter of which it has made a private copy.
+struct CopiedParameter {
+    original: Place,
+    /// For each block, the first statement at which a pointer may be able to write any of the copy.
+    escaped_from: Vec<usize>,
 }
 
 pub enum Assignment {
@@ -54,13 +61,29 @@ impl Region {
 }
 
 impl Translator<'_> {
-    /// For a place in an argument that has a private copy: the parameter itself, if the copy of
-    /// that part never changes and nothing has its address.
+    /// Notes that an argument's local starts as a copy of `original`.
+    pub(super) fn remember_original(&mut self, local: Local, original: Place) {
+        let mut escaped_from = vec![usize::MAX; self.body.blocks.len()];
+        let mut pending = self.uses[local].escapes.clone();
+        while let Some(Position { block, statement }) = pending.pop() {
+            if escaped_from[block] == usize::MAX {
+                let next = successors(&self.body.blocks[block].terminator.kind);
+                pending.extend(next.into_iter().map(|block| Position { block, statement: 0 }));
+            }
+            escaped_from[block] = escaped_from[block].min(statement);
+        }
+        self.in_place.copied_parameters.insert(local, CopiedParameter { original, escaped_from });
+    }
+
+    /// For a place in an argument that has a private copy: the parameter itself, if that part of
+    /// the copy is neither written nor borrowed, and no pointer to another can have changed it yet.
     pub(super) fn original(&self, place: &mir::Place) -> Option<Operand> {
         let parameter = self.in_place.copied_parameters.get(&place.local)?;
+        let Position { block, statement } = self.locations[self.location().0].position?;
         let region = Region::around(place, self.body);
         let is_located = self.uses[place.local].located.iter().any(|it| it.overlaps(&region));
-        (!is_located).then(|| Operand::Memory(parameter.clone()))
+        let is_intact = !is_located && statement < parameter.escaped_from[block];
+        is_intact.then(|| Operand::Memory(parameter.original.clone()))
     }
 
     /// A local that never changes needs no copy of read-only memory.
