@@ -3,6 +3,7 @@
 //! Each has a test that fails under `--without-guard NAME`, so a newer LLVM shows which can go.
 
 mod amdgpu;
+mod made_up_names;
 mod signed_offsets;
 
 use crate::ir::{Attribute, Module};
@@ -43,6 +44,15 @@ pub static GUARDS: &[Guard] = &[
         targets: &[Arch::Nvptx],
         upstream: None,
         actions: &[Action::Assembly(signed_offsets::rewrite)],
+    },
+    Guard {
+        name: "made-up-names",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[
+            Action::BeforeCodegen(made_up_names::set_aside),
+            Action::Assembly(made_up_names::restore),
+        ],
     },
     // AMDGPU.
     // The vectorizer fills a lane that is only copied with `x + -0.0`, which changes a NaN.

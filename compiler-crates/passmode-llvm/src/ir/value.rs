@@ -102,6 +102,12 @@ impl<'m> Value<'m> {
         unsafe { ffi::copy_string(LLVMGetValueName2(self.raw, &mut length), length) }
     }
 
+    /// LLVM appends a number if the name is taken.
+    pub fn set_name(self, name: &str) {
+        // SAFETY: The value is live, and LLVM copies that many bytes.
+        unsafe { LLVMSetValueName2(self.raw, name.as_ptr().cast(), name.len()) }
+    }
+
     pub fn operand_count(self) -> usize {
         // SAFETY: The value is live, and only a user is asked.
         unsafe {
