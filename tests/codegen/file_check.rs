@@ -58,8 +58,9 @@ macro_rules! cases {
 }
 
 cases! {
-    aggregates amdgpu_aggregates communication copies first_path indirect_calls inner_references
-    limits lowerings no_promise parts plans refusals scalars vectorized
+    aggregates amdgpu_aggregates comments communication copies first_path indirect_calls
+    inner_references limits lowerings nested_types no_promise parts plans refusals scalars
+    vectorized
 }
 
 #[test]

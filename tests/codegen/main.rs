@@ -4,6 +4,7 @@ mod command;
 mod file_check;
 mod invariants;
 mod nvcc;
+mod results;
 
 use std::process::Command;
 

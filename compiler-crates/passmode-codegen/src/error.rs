@@ -34,6 +34,8 @@ pub enum Failure {
     Recursion(String),
     #[error("the address of shared memory differs between blocks, so no constant can hold it")]
     SharedAddress,
+    #[error("PTX allows no offset to a function's address in a constant: add it at run time")]
+    FunctionOffset,
     #[error(
         "the kernel has {0} bytes of static shared memory, and the limit is {1}: use `dynamic_shared`"
     )]

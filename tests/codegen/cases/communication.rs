@@ -2,7 +2,7 @@
 //@ run: IR build --emit llvm-ir
 //@ run: PTX build
 //@ run: WRITABLE build --emit llvm-ir -- -Zllvm-writable
-#![feature(stdarch_nvptx)]
+#![feature(abi_unadjusted, link_llvm_intrinsics, stdarch_nvptx)]
 
 use core::arch::nvptx::{_syncthreads, _thread_idx_x};
 use core::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -63,6 +63,26 @@ pub unsafe extern "gpu-kernel" fn volatile(to: &mut u32, flag: *const u32) {
 #[unsafe(no_mangle)]
 pub extern "gpu-kernel" fn unknown_callee(to: &mut u32, callee: fn() -> u32) {
     *to = callee();
+}
+
+unsafe extern "unadjusted" {
+    #[link_name = "llvm.readcyclecounter"]
+    safe fn cycles() -> u64;
+    #[link_name = "llvm.nvvm.shfl.sync.idx.i32"]
+    safe fn shuffle(lanes: u32, value: u32, lane: u32, last_lane: u32) -> u32;
+}
+
+// It looks harmless, but no list says so.
+// IR: @unknown_intrinsic(ptr nofree
+#[unsafe(no_mangle)]
+pub extern "gpu-kernel" fn unknown_intrinsic(to: &mut u64) {
+    *to = cycles();
+}
+
+// IR: @known_intrinsic(ptr noalias
+#[unsafe(no_mangle)]
+pub extern "gpu-kernel" fn known_intrinsic(to: &mut u32) {
+    *to = shuffle(!0, *to, 0, 31).rotate_left(*to);
 }
 
 // IR: @through_helpers(ptr nofree

@@ -18,6 +18,17 @@ pub extern "gpu-kernel" fn beside_a_written_field(mut job: Job<'_>, i: usize) {
 }
 
 #[unsafe(no_mangle)]
+pub extern "gpu-kernel" fn before_a_borrow(mut job: Job<'_>, i: usize) {
+    let entry = job.table[i & 63];
+    [job.count; 2].iter().for_each(|step| bump(&mut job.count, *step));
+    *job.to = entry + job.count;
+}
+
+fn bump(count: &mut u32, step: u32) {
+    *count += step;
+}
+
+#[unsafe(no_mangle)]
 pub extern "gpu-kernel" fn destructured(Job { table, to, .. }: Job<'_>, i: usize) {
     *to = table[i & 63] + table.get(i).unwrap_or(&0);
 }

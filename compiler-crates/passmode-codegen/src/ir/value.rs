@@ -99,7 +99,7 @@ impl Value {
         if let Form::Reference(id, 0) = self.form { Some(id) } else { None }
     }
 
-    pub(super) fn is_symbol(&self) -> bool {
+    pub fn is_symbol(&self) -> bool {
         matches!(&self.form, Form::Expression(text) if text.starts_with('@'))
     }
 

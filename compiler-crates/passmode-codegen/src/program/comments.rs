@@ -1,7 +1,9 @@
 //! MIR statements as comments.
 
 use rustc_public::mir::visit::Location;
-use rustc_public::mir::{BasicBlock, Body, ConstOperand, LocalDecl, MutMirVisitor, Terminator, TerminatorKind};
+use rustc_public::mir::{
+    BasicBlock, Body, ConstOperand, LocalDecl, MutMirVisitor, Terminator, TerminatorKind,
+};
 use rustc_public::ty::{ConstantKind, MirConst, RigidTy, Ty};
 
 use crate::function::Position;

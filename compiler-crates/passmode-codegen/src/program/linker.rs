@@ -136,7 +136,8 @@ impl Linker {
         let memory = def.eval_initializer().map_err(|_| Failure::Reported)?;
         let align = memory.align.max(attrs.alignment.unwrap_or(1));
         if attrs.link_section.as_deref() == Some(SHARED_SECTION) {
-            return Ok(self.variables.shared_static(def, memory.bytes.len() as u64, align));
+            let name = if attrs.exported { None } else { Some(instance.mangled_name()) };
+            return Ok(self.variables.shared_static(def, name, memory.bytes.len() as u64, align));
         }
         let unnamed = self.variables.anonymous(align);
         let (name, linkage) = match (attrs.exported, def.krate().is_local) {
@@ -174,6 +175,11 @@ impl Linker {
             match item {
                 Item::Variable(id) if self.variables.is_shared(id) => {
                     return Err(Failure::SharedAddress);
+                }
+                Item::Function(_) | Item::Unknown
+                    if base.is_symbol() && offset != 0 && !session.target.has_function_offsets =>
+                {
+                    return Err(Failure::FunctionOffset);
                 }
                 _ => {}
             }

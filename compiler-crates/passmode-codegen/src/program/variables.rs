@@ -1,6 +1,7 @@
 //! The module's constants, statics and vtables, as LLVM's global variables.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use rustc_public::mir::Mutability;
@@ -147,19 +148,29 @@ impl Variables {
         self.add(Key::CString(text), Global { initializer, ..self.anonymous(1) })
     }
 
-    pub fn shared_static(&mut self, def: StaticDef, size: u64, align: u64) -> VariableId {
-        let id = self.add(Key::Static(def), self.per_block(size, align));
+    pub fn shared_static(
+        &mut self,
+        def: StaticDef,
+        name: Option<String>,
+        size: u64,
+        align: u64,
+    ) -> VariableId {
+        let unnamed = self.per_block(size, align);
+        let id =
+            self.add(Key::Static(def), Global { name: name.unwrap_or(unnamed.name), ..unnamed });
         self.shared.push((id, size));
         id
     }
 
     pub fn dynamic_shared(&mut self, align: u64) -> VariableId {
         let align = align.max(DYNAMIC_SHARED_ALIGN);
-        let (linkage, initializer) = (Linkage::Imported, Initializer::Elsewhere);
-        self.add(
-            Key::DynamicShared(align),
-            Global { linkage, initializer, ..self.per_block(0, align) },
-        )
+        let global = Global {
+            name: format!("{PRIVATE_PREFIX}dynamic_shared_{align}"),
+            linkage: Linkage::Imported,
+            initializer: Initializer::Elsewhere,
+            ..self.per_block(0, align)
+        };
+        self.add(Key::DynamicShared(align), global)
     }
 
     pub fn thread_slot(&mut self) -> VariableId {
@@ -174,7 +185,11 @@ impl Variables {
         self.uninitialized.pop()
     }
 
+    /// Shared memory comes last, and the most aligned of it first, which leaves the least padding.
     pub fn into_all(self) -> Vec<Global> {
-        self.all
+        let mut all: Vec<_> = (0..).map(VariableId).zip(self.all).collect();
+        let shared: HashSet<_> = self.shared.iter().map(|(id, _)| id).collect();
+        all.sort_by_key(|(id, global)| shared.contains(id).then_some(Reverse(global.align)));
+        all.into_iter().map(|(_, global)| global).collect()
     }
 }

@@ -34,8 +34,13 @@ pub const AMDGPU: Target = Target {
     },
     intrinsic_prefixes: &["amdgcn"],
     global_space: gpu::GLOBAL_SPACE,
-    // The limit depends on the processor.
-    shared_memory: SharedMemory { space: gpu::SHARED_SPACE, is_thread_local: false, limit: None },
+    // The limit depends on the processor, and LLVM chooses the order.
+    shared_memory: SharedMemory {
+        space: gpu::SHARED_SPACE,
+        is_thread_local: false,
+        limit: None,
+        pin: |_| {},
+    },
     kernel_entry: KernelEntry::Native,
     linking: Linking::SelfContained { provided: &[] },
     panics: Panics::Trap,
@@ -46,6 +51,7 @@ pub const AMDGPU: Target = Target {
     va_arg,
     function_attributes: gpu::function_attributes,
     check_symbol: |_| Ok(()),
+    has_function_offsets: true,
     define_variables: super::define_in_order,
 };
 

@@ -18,7 +18,12 @@ pub const HOST: Target = Target {
     intrinsic_prefixes: &["x86", "aarch64"],
     global_space: 0,
     // The CPU device keeps to CUDA's limit, so that what runs there also loads on a GPU.
-    shared_memory: SharedMemory { space: 0, is_thread_local: true, ..nvptx::NVPTX.shared_memory },
+    shared_memory: SharedMemory {
+        space: 0,
+        is_thread_local: true,
+        limit: nvptx::NVPTX.shared_memory.limit,
+        pin: |_| {},
+    },
     kernel_entry: KernelEntry::ArgumentBuffer,
     linking: Linking::System,
     panics: Panics::PrintAndAbort,
@@ -29,6 +34,7 @@ pub const HOST: Target = Target {
     va_arg: Builder::va_arg,
     function_attributes: |_| r#""probe-stack"="inline-asm""#,
     check_symbol: |_| Ok(()),
+    has_function_offsets: true,
     define_variables: super::define_in_order,
 };
 

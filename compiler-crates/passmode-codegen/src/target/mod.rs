@@ -41,6 +41,8 @@ pub struct Target {
     pub function_attributes: fn(&ir::Body) -> &'static str,
     /// Fails if the assembler would not take the name of an exported item.
     pub check_symbol: fn(&str) -> Result,
+    /// Whether an initial value can hold a function's address with an offset.
+    pub has_function_offsets: bool,
     /// Adds all variables to the module.
     pub define_variables: fn(Vec<Global>, &mut Module),
 }
@@ -52,6 +54,8 @@ pub struct SharedMemory {
     pub is_thread_local: bool,
     /// How many static bytes of it a kernel may reach, unless LLVM checks that.
     pub limit: Option<u64>,
+    /// Makes a variable keep its alignment, and its place among the others that are pinned.
+    pub pin: fn(&mut Global),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

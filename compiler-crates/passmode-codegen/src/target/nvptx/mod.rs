@@ -7,7 +7,7 @@ mod names;
 use passmode_abi::kernel::Device;
 
 use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, gpu};
-use crate::ir::{Builder, Settings};
+use crate::ir::{self, Builder, Flag, Global, Linkage, Settings, Type, Value};
 
 /// CUDA's on every GPU. Past it, the driver refuses the whole module.
 const STATIC_SHARED_BYTES: u64 = 48 * 1024;
@@ -44,6 +44,7 @@ pub const NVPTX: Target = Target {
         space: gpu::SHARED_SPACE,
         is_thread_local: false,
         limit: Some(STATIC_SHARED_BYTES),
+        pin,
     },
     kernel_entry: KernelEntry::Native,
     linking: Linking::SelfContained { provided: SYSTEM_CALLS },
@@ -52,8 +53,26 @@ pub const NVPTX: Target = Target {
     emulates: gpu::emulates,
     has_math: gpu::has_math,
     atomic: atomic::emit,
-    va_arg: Builder::va_arg,
+    va_arg,
     function_attributes: gpu::function_attributes,
     check_symbol: names::check,
+    has_function_offsets: false,
     define_variables: cycles::define,
 };
+
+/// LLVM's `va_arg` takes the list's generic address for a local one. Its callers give each argument
+/// its natural alignment.
+fn va_arg(ir: &mut Builder, list: &Value, ty: Type) -> Value {
+    let (align, next) = (ir::bytes(&ty), gpu::next_slot(ir, list));
+    let beyond = ir.offset(Flag::None, &next, 1, &Value::word(align - 1));
+    let mask = Value::word(align.wrapping_neg());
+    let slot = ir.intrinsic("ptrmask", Flag::None, Type::PTR, &[&beyond, &mask]);
+    gpu::take_slot(ir, list, &slot, ty, align)
+}
+
+/// ptxas lays shared variables out in the order of their declarations, but a function's own first.
+/// LLVM moves no exported variable into a function, and realigns none that has a section.
+fn pin(variable: &mut Global) {
+    variable.linkage = Linkage::Exported;
+    variable.section = Some("pinned".into());
+}
