@@ -58,6 +58,7 @@ impl Compiler {
         for action in self.actions() {
             if let Action::BeforeOptimization(pass) = action {
                 pass(module, &self.target);
+                module.redefine_globals();
             }
         }
         module.verify()?;
@@ -72,6 +73,7 @@ impl Compiler {
         for action in self.actions() {
             if let Action::BeforeCodegen(pass) = action {
                 pass(module, &self.target);
+                module.redefine_globals();
             }
         }
         module.verify()

@@ -3,10 +3,13 @@
 //! Each has a test that fails under `--without-guard NAME`, so a newer LLVM shows which can go.
 
 mod amdgpu;
-mod made_up_names;
-mod signed_offsets;
+mod freezer;
+mod gpu;
+mod nvptx;
 
-use crate::ir::{Attribute, Module};
+use std::collections::HashSet;
+
+use crate::ir::{Attribute, Module, Value};
 use crate::{Arch, Target};
 
 pub struct Guard {
@@ -37,24 +40,131 @@ pub enum Action {
     Assembly(fn(&str) -> String),
 }
 
+/// These values, and all that `next` leads to from them.
+fn reachable<'m>(
+    first: impl IntoIterator<Item = Value<'m>>,
+    next: impl Fn(Value<'m>) -> Vec<Value<'m>>,
+) -> HashSet<Value<'m>> {
+    let (mut pending, mut reached): (Vec<_>, _) = (first.into_iter().collect(), HashSet::new());
+    while let Some(value) = pending.pop() {
+        if reached.insert(value) {
+            pending.extend(next(value));
+        }
+    }
+    reached
+}
+
+const GPUS: &[Arch] = &[Arch::Nvptx, Arch::Amdgpu];
+
 pub static GUARDS: &[Guard] = &[
     // NVPTX, and what all targets share.
+    Guard {
+        name: "shared-tables",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/issues/219793"),
+        actions: &[Action::BeforeCodegen(nvptx::shared_tables::run)],
+    },
+    Guard {
+        name: "zero-selects",
+        targets: GPUS,
+        upstream: Some("https://github.com/llvm/llvm-project/pull/210077"),
+        actions: &[Action::BeforeCodegen(gpu::zero_selects::run)],
+    },
+    Guard {
+        name: "wrapping-indices",
+        targets: GPUS,
+        upstream: None,
+        actions: &[Action::BeforeCodegen(gpu::wrapping_indices::run)],
+    },
+    Guard {
+        name: "mixed-strides",
+        targets: GPUS,
+        upstream: None,
+        actions: &[Action::BeforeCodegen(gpu::mixed_strides::run)],
+    },
+    Guard {
+        name: "wide-shift-amount",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/201165"),
+        actions: &[Action::BeforeCodegen(nvptx::wide_shift_amount::run)],
+    },
+    Guard {
+        name: "sign-bit-shift",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/200924"),
+        actions: &[Action::BeforeCodegen(nvptx::sign_bit_shift::run)],
+    },
+    Guard {
+        name: "odd-globals",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::odd_globals::run)],
+    },
+    Guard {
+        name: "read-only-loads",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::read_only_loads::run)],
+    },
+    Guard {
+        name: "wrapping-pointers",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::wrapping_pointers::run)],
+    },
+    Guard {
+        name: "constant-pointers",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::constant_pointers::run)],
+    },
+    Guard {
+        name: "baseless-pointers",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/issues/171890"),
+        actions: &[Action::BeforeCodegen(nvptx::baseless_pointers::run)],
+    },
+    // This comes after the guards that may freeze the address of a parameter.
+    Guard {
+        name: "escaping-parameters",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::escaping_parameters::run)],
+    },
+    Guard {
+        name: "nan-signs",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/219089"),
+        actions: &[Action::Assembly(nvptx::nan_signs::rewrite)],
+    },
+    Guard {
+        name: "sign-of-abs",
+        targets: &[Arch::Nvptx],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/183851"),
+        actions: &[Action::Assembly(nvptx::sign_of_abs::rewrite)],
+    },
     Guard {
         name: "signed-offsets",
         targets: &[Arch::Nvptx],
         upstream: None,
-        actions: &[Action::Assembly(signed_offsets::rewrite)],
+        actions: &[Action::Assembly(nvptx::signed_offsets::rewrite)],
     },
     Guard {
         name: "made-up-names",
         targets: &[Arch::Nvptx],
         upstream: None,
         actions: &[
-            Action::BeforeCodegen(made_up_names::set_aside),
-            Action::Assembly(made_up_names::restore),
+            Action::BeforeCodegen(nvptx::made_up_names::set_aside),
+            Action::Assembly(nvptx::made_up_names::restore),
         ],
     },
     // AMDGPU.
+    Guard {
+        name: "integer-pointers",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/issues/171890"),
+        actions: &[Action::BeforeOptimization(amdgpu::integer_pointers::run)],
+    },
     // The vectorizer fills a lane that is only copied with `x + -0.0`, which changes a NaN.
     Guard {
         name: "copied-lanes",

@@ -3,7 +3,8 @@ use llvm_sys::core::*;
 use llvm_sys::prelude::*;
 
 use super::{
-    Attribute, Function, Instruction, Module, Opcode, Position, Predicate, Type, TypeKind, Value,
+    Attribute, FloatPredicate, Function, Instruction, Module, Opcode, Position, Predicate, Type,
+    TypeKind, Value,
 };
 use crate::ffi::NO_NAME;
 
@@ -31,6 +32,14 @@ impl<'m> Builder<'m> {
     pub fn after(instruction: Instruction<'m>) -> Builder<'m> {
         let mut later = std::iter::successors(instruction.next(), |it| it.next());
         Builder::before(later.find(|it| it.opcode() != Opcode::Phi).expect("it ends no block"))
+    }
+
+    /// At the first place in `function` where a value can be used.
+    pub fn where_available(value: Value<'m>, function: Function<'m>) -> Builder<'m> {
+        match value.as_instruction() {
+            Some(definition) => Builder::after(definition),
+            None => Builder::before(function.blocks()[0].instructions()[0]),
+        }
     }
 
     pub fn module(&self) -> &'m Module {
@@ -78,6 +87,15 @@ impl<'m> Builder<'m> {
         // SAFETY: The operands are live and of one type.
         self.value(unsafe {
             LLVMBuildICmp(builder, predicate.into(), left.raw, right.raw, NO_NAME)
+        })
+    }
+
+    pub fn fcmp(&self, predicate: FloatPredicate, left: Value<'m>, right: Value<'m>) -> Value<'m> {
+        assert!(left.ty() == right.ty() && left.ty().float_bits().is_some());
+        let builder = self.checked(&[left, right]);
+        // SAFETY: The operands are live floats of one type.
+        self.value(unsafe {
+            LLVMBuildFCmp(builder, predicate.into(), left.raw, right.raw, NO_NAME)
         })
     }
 

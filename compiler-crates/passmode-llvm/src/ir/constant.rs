@@ -28,6 +28,15 @@ impl<'m> Type<'m> {
         Value::new(self.module, unsafe { LLVMConstVector(elements.as_mut_ptr(), lanes) })
     }
 
+    /// An array of constants of this type.
+    pub fn const_array(self, elements: &[Value<'m>]) -> Value<'m> {
+        assert!(elements.iter().all(|it| it.is_constant() && it.ty() == self));
+        let mut list: Vec<_> = elements.iter().map(|it| it.raw).collect();
+        // SAFETY: The list has so many live constants of this type.
+        let raw = unsafe { LLVMConstArray2(self.raw, list.as_mut_ptr(), list.len() as u64) };
+        Value::new(self.module, raw)
+    }
+
     /// Zero, null, or an aggregate of those.
     pub fn const_zero(self) -> Value<'m> {
         assert!(!matches!(
@@ -95,6 +104,15 @@ impl<'m> Value<'m> {
             }
             _ => None,
         }
+    }
+
+    /// The bits of a constant integer, or of each lane of a constant vector that is defined.
+    pub fn lane_constants(self) -> Option<Vec<u128>> {
+        if self.kind() != ValueKind::Aggregate {
+            return Some(vec![self.as_unsigned()?]);
+        }
+        let lanes = self.elements().into_iter().filter(|it| it.kind() != ValueKind::Undefined);
+        lanes.map(Value::as_unsigned).collect()
     }
 
     /// As [`Value::as_unsigned`], with the highest bit as the sign.

@@ -145,6 +145,13 @@ impl<'m> Instruction<'m> {
         Type::new(self.module, unsafe { LLVMGetGEPSourceElementType(self.raw) })
     }
 
+    /// Whether a `getelementptr` promises to stay within its allocation.
+    pub fn is_in_bounds(self) -> bool {
+        assert_eq!(self.opcode(), Opcode::GetElementPtr);
+        // SAFETY: The instruction is a live `getelementptr`.
+        unsafe { LLVMIsInBounds(self.raw) != 0 }
+    }
+
     /// A `phi`'s operands, each with the block that it comes from.
     pub fn incoming(self) -> Vec<(Value<'m>, Block<'m>)> {
         assert_eq!(self.opcode(), Opcode::Phi);

@@ -1,4 +1,5 @@
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::ffi::{CStr, c_void};
 use std::sync::Once;
 use std::{fmt, ptr};
@@ -21,6 +22,8 @@ pub struct Module {
     pub(super) context: LLVMContextRef,
     /// Instructions that are in no block, and that handles may still name.
     pub(super) erased: RefCell<Vec<LLVMValueRef>>,
+    /// New initializers, by the name of their variable.
+    pub(super) redefined: RefCell<BTreeMap<String, LLVMValueRef>>,
     /// Boxed, since the context has its address.
     reports: Box<RefCell<Reports>>,
 }
@@ -60,6 +63,7 @@ impl Module {
             raw: ptr::null_mut(),
             context,
             erased: RefCell::default(),
+            redefined: RefCell::default(),
             reports: Box::default(),
         };
         let reports = ptr::from_ref(&*module.reports).cast_mut().cast();

@@ -87,6 +87,12 @@ pub fn cvta(d: D) -> Result<Operation> {
         true => {
             offset_by(destination, base, offset.wrapping_sub(space.window()), space.address_mask())
         }
+        // From sm_90 on, the window takes the place of a shared address's high bits.
+        false if space == Space::Shared => {
+            let (window, mask) = (space.window(), space.address_mask());
+            let generic = move |[a]: [u64; 1]| window | (a.wrapping_add(offset) & mask);
+            Computation::new((destination, ty.mask()), [base], Flow::Add, generic).into()
+        }
         false => offset_by(destination, base, offset.wrapping_add(space.window()), ty.mask()),
     })
 }

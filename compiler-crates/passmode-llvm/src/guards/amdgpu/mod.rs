@@ -5,6 +5,7 @@ pub mod carry_out;
 mod constant_lanes;
 pub mod explicit_instructions;
 pub mod idle_lanes;
+pub mod integer_pointers;
 pub mod lost_saturation;
 pub mod narrow_division;
 pub mod narrowed_product;
