@@ -88,8 +88,7 @@ impl<'a> Prepared<'a> {
     }
 
     fn map(&mut self, pointer: Pointer<'a>) -> Result<()> {
-        let Pointer { name, offset, reference, place, length } = pointer;
-        let scalars = reference.data.scalar.is_some();
+        let Pointer { name, offset, reference, place, length, scalars } = pointer;
         self.extents.push(Extent { name, offset, size: place.size(), scalars });
         let align = reference.assumes.align as usize;
         let copy = |bytes: &[Byte]| Region::holding(self.kernel.device, bytes, align);

@@ -28,6 +28,10 @@ impl HostType {
         HostType { name, size, align: align_of::<T>() as u64 }
     }
 
+    pub fn is_maybe_uninit(self) -> bool {
+        unqualified(self.name).next() == Some("MaybeUninit")
+    }
+
     /// Whether this is `data`, or the scalar that `data` consists of. The same name with another
     /// layout is a problem of its own.
     pub fn stands_for(self, data: &Data) -> Result<bool, Problem> {

@@ -26,6 +26,8 @@ pub struct Pointer<'a> {
     pub place: Place<'a>,
     /// Of a slice, in the kernel's elements.
     pub length: Option<u64>,
+    /// Whether the kernel must leave each of its bytes written.
+    pub scalars: bool,
 }
 
 /// A problem, and the name of the argument or field that has it.
@@ -98,7 +100,7 @@ impl<'a> Checker<'_, 'a> {
         given: Given<'a>,
     ) -> Outcome<Problem> {
         let description = describe(&given);
-        let Elements { len, place, .. } = match given {
+        let Elements { ty, len, place } = match given {
             Given::Null if !reference.assumes.non_null => return Ok(()),
             Given::Elements(elements) if is_of_type(elements.ty, &reference.data)? => elements,
             _ => return Err(Problem::Type { expected: reference.ty, given: description }),
@@ -121,7 +123,9 @@ impl<'a> Checker<'_, 'a> {
             Place::Shared(_) | Place::Mutable(_) => {}
         }
         let (name, offset) = (name.into(), base + reference.offset);
-        self.checked.pointers.push(Pointer { name, offset, reference, place, length });
+        // The manifest takes a `MaybeUninit<f32>` for an `f32`, since the host may give it as one.
+        let scalars = reference.data.scalar.is_some() && !ty.is_some_and(HostType::is_maybe_uninit);
+        self.checked.pointers.push(Pointer { name, offset, reference, place, length, scalars });
         Ok(())
     }
 }
