@@ -5,11 +5,13 @@
 
 mod bytes;
 mod global;
+mod pointers;
 
 use std::ops::Range;
 
 pub use self::bytes::{Bytes, Private};
 pub use self::global::{Global, Owner};
+pub use self::pointers::Pointers;
 use crate::types::Space;
 
 pub const SHARED: Range<u64> = 0x0100_0000..0x4000_0000;

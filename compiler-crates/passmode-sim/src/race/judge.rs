@@ -2,9 +2,9 @@
 
 use std::collections::VecDeque;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Doubt, Event, Paused, Role, Scope, Word};
+use super::{Doubt, Event, Horizon, Paused, Role, Scope, Word};
 
 /// Another access with which one races, or that breaks the promise of a read-only load.
 #[derive(Clone, Copy)]
@@ -14,19 +14,74 @@ pub struct Conflict {
     pub bytes: u8,
 }
 
-/// The doubts about one word that are still to come, by their positions.
+/// The doubts about one word that change it or forbid that, and are still to come, by position.
 #[derive(Default)]
 struct Future {
     writes: VecDeque<usize>,
-    reads: VecDeque<usize>,
+    read_only: VecDeque<usize>,
     /// These can be passed over together by another of the device's scope.
     device_atomics: VecDeque<usize>,
 }
 
+/// The writes to one word so far, for the doubts that read it.
+#[derive(Default)]
+struct Past {
+    reads_to_come: usize,
+    writes: Frontier,
+    device_atomics: Frontier,
+}
+
+/// Writes in their order, without most of those for which a later one can stand.
+#[derive(Default)]
+struct Frontier {
+    /// Each with the number of events before it.
+    events: Vec<(Event, u64)>,
+    /// How many were left when all were last looked through.
+    swept: usize,
+}
+
+impl Frontier {
+    fn push(&mut self, event: Event, serial: u64, horizon: &Horizon) {
+        let shape = |it: &Event| (it.bytes, it.changed, it.size, it.scope.map(|scope| scope as u8));
+        // A read that races with such an earlier write races with this one too.
+        let is_implied = |it: &Event| {
+            shape(it) == shape(&event)
+                && (it.scope != Some(Scope::Block) || it.actor.block == event.actor.block)
+                && horizon.covers(it.actor, it.time)
+        };
+        while self.events.pop_if(|(last, _)| is_implied(last)).is_some() {}
+        if self.events.len() > 2 * self.swept {
+            let mut seen = FxHashSet::default();
+            let mut is_latest =
+                |it: &Event| seen.insert((it.actor.block, it.actor.thread, shape(it)));
+            self.events.reverse();
+            self.events.retain(|(it, _)| !is_implied(it) && is_latest(it));
+            self.events.reverse();
+            self.swept = self.events.len();
+        }
+        self.events.push((event, serial));
+    }
+}
+
+impl Past {
+    /// The earlier write with which a read races.
+    fn conflict(&self, doubt: &Doubt) -> Option<Conflict> {
+        let (read, mut found) = (&doubt.event, None);
+        let is_atomic = read.scope == Some(Scope::Device);
+        let atomics = if is_atomic { &[][..] } else { &self.device_atomics.events };
+        for &(write, serial) in self.writes.events.iter().rev().chain(atomics.iter().rev()) {
+            let bytes = conflicting_bytes(&write, serial, doubt);
+            if bytes != 0 && merge(&mut found, write, bytes) == read.bytes {
+                break;
+            }
+        }
+        found
+    }
+}
+
 pub struct Judge {
     doubts: Vec<Doubt>,
-    /// For each doubt that reads, the earlier write with which it races.
-    races: Vec<Option<Conflict>>,
+    pasts: FxHashMap<Word, Past>,
     futures: FxHashMap<Word, Future>,
     /// The first doubt that has not happened yet.
     next: usize,
@@ -66,28 +121,48 @@ fn merge(conflict: &mut Option<Conflict>, other: Event, bytes: u8) -> u8 {
 impl Judge {
     pub fn new(doubts: Vec<Doubt>, pauses: bool) -> Judge {
         let mut futures = FxHashMap::<Word, Future>::default();
+        let mut pasts = FxHashMap::<Word, Past>::default();
         for (index, Doubt { event, .. }) in doubts.iter().enumerate() {
+            if event.role == Role::Read {
+                pasts.entry(event.word).or_default().reads_to_come += 1;
+                continue;
+            }
             let future = futures.entry(event.word).or_default();
             match (event.role, event.scope) {
-                (_, Some(Scope::Device)) => future.device_atomics.push_back(index),
+                (Role::Write, Some(Scope::Device)) => future.device_atomics.push_back(index),
                 (Role::Write, _) => future.writes.push_back(index),
-                (Role::Read | Role::ReadOnly, _) => future.reads.push_back(index),
+                _ => future.read_only.push_back(index),
             }
         }
-        Judge { races: vec![None; doubts.len()], doubts, futures, next: 0, events: 0, pauses }
+        Judge { doubts, pasts, futures, next: 0, events: 0, pauses }
     }
 
-    pub(super) fn observe(&mut self, event: Event) -> Result<Option<Conflict>, Paused> {
+    pub(super) fn observe(
+        &mut self,
+        event: Event,
+        horizon: &Horizon,
+    ) -> Result<Option<Conflict>, Paused> {
         let Some(next) = self.doubts.get(self.next) else {
             return if self.pauses { Err(Paused) } else { Ok(None) };
         };
         let (serial, mut found) = (self.events, None);
-        if next.serial == serial {
-            found = self.races[self.next];
-            self.next += 1;
-        }
+        let is_doubt = next.serial == serial;
+        self.next += usize::from(is_doubt);
         self.events += 1;
-        let Some(Future { writes, reads, device_atomics }) = self.futures.get_mut(&event.word)
+        if let Some(past) = self.pasts.get_mut(&event.word).filter(|it| it.reads_to_come > 0) {
+            match (event.role, event.scope) {
+                (Role::Write, Some(Scope::Device)) => {
+                    past.device_atomics.push(event, serial, horizon)
+                }
+                (Role::Write, _) => past.writes.push(event, serial, horizon),
+                (Role::Read, _) if is_doubt => {
+                    past.reads_to_come -= 1;
+                    found = past.conflict(next);
+                }
+                _ => {}
+            }
+        }
+        let Some(Future { writes, read_only, device_atomics }) = self.futures.get_mut(&event.word)
         else {
             return Ok(found);
         };
@@ -97,7 +172,7 @@ impl Judge {
         let lists = [
             Some(writes),
             (event.scope != Some(Scope::Device)).then_some(device_atomics),
-            (event.role == Role::Write).then_some(reads),
+            (event.role == Role::Write).then_some(read_only),
         ];
         for list in lists.into_iter().flatten() {
             let mut kept = Vec::new();
@@ -109,11 +184,7 @@ impl Judge {
                 }
                 let doubt @ Doubt { event: later, .. } = &self.doubts[index];
                 let bytes = conflicting_bytes(&event, serial, doubt);
-                if bytes != 0 && later.role == Role::Read {
-                    if merge(&mut self.races[index], event, bytes) == later.bytes {
-                        continue;
-                    }
-                } else if bytes != 0 {
+                if bytes != 0 {
                     merge(&mut found, *later, bytes);
                 } else if later.role == Role::Write
                     && later.scope.is_none()

@@ -4,7 +4,8 @@
 //! exactly, so that takes two. The first is a *survey*: it keeps a rough summary for each word, and
 //! notes each access that may be unordered with an earlier one as a *doubt*. Most kernels raise
 //! none, and are done. Otherwise the launch is undone and runs again before a *judge*, who checks
-//! every access against the doubts still to come, and so knows of a race at its first side.
+//! every access against the doubts still to come, and so knows of a race with a later write at its
+//! first side. A doubt that reads is checked against the writes before it.
 
 mod clock;
 mod judge;
@@ -96,7 +97,7 @@ impl Detector {
         match self {
             Detector::Off => Ok(None),
             Detector::Survey(survey) => survey.observe(event, horizon).map(|()| None),
-            Detector::Judge(judge) => judge.observe(event),
+            Detector::Judge(judge) => judge.observe(event, horizon),
         }
     }
 

@@ -144,13 +144,14 @@ impl Executor<'_, '_> {
             Space::Parameter => self.grid.parameters.load(offset, size),
             Space::Shared => {
                 let value = self.block.shared.load(offset, size);
+                let value = self.block.pointers.load(address, size, value);
                 if value.poison == 0 {
                     value
                 } else {
                     Value { cause: Cause::of_shared(address), ..value }
                 }
             }
-            _ => self.grid.global.load(address, size),
+            _ => self.grid.pointers.load(address, size, self.grid.global.load(address, size)),
         }
     }
 
@@ -252,9 +253,13 @@ impl Executor<'_, '_> {
         let (offset, size) = (address.wrapping_add(location.shift) as usize, size as usize);
         match space {
             Space::Local => return self.thread(lane).stack.store(offset, size, value),
-            Space::Shared => self.block.shared.store(offset, size, value),
+            Space::Shared => {
+                self.block.shared.store(offset, size, value);
+                self.block.pointers.store(address, size, value);
+            }
             _ => {
                 self.grid.global.store(address, size, value);
+                self.grid.pointers.store(address, size, value);
                 if value.poison != 0 && self.grid.checks() {
                     self.note_unwritten_store(lane, address, value.poison);
                 }

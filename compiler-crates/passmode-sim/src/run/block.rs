@@ -4,7 +4,7 @@ use super::barrier::BarrierState;
 use super::thread::Thread;
 use super::{Executor, Grid, Outcome};
 use crate::launch::WARP_SIZE;
-use crate::memory::Bytes;
+use crate::memory::{Bytes, Pointers};
 use crate::race::{Actor, BlockTime, Releases};
 use crate::types::low_bits;
 
@@ -35,6 +35,8 @@ pub struct Block {
     pub threads: Vec<Thread>,
     pub warps: Vec<Warp>,
     pub shared: Bytes,
+    /// Those in its shared memory.
+    pub pointers: Pointers,
     pub barriers: Vec<BarrierState>,
     pub time: BlockTime,
     /// Those in its shared memory.
@@ -64,6 +66,7 @@ impl Block {
             threads,
             warps: (0..count).step_by(WARP_SIZE).map(warp).collect(),
             shared: Bytes::unwritten(dynamic.offset + dynamic.size as usize),
+            pointers: Pointers::default(),
             barriers: Vec::new(),
             time: BlockTime::default(),
             releases: Releases::default(),

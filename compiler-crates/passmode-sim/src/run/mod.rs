@@ -30,7 +30,7 @@ use self::report::Suspect;
 use self::schedule::Activity;
 use self::thread::Thread;
 use crate::launch::WARP_SIZE;
-use crate::memory::{Extent, Global, Private};
+use crate::memory::{Extent, Global, Pointers, Private};
 use crate::module::Kernel;
 use crate::program::{Pc, Program};
 use crate::race::{Actor, Detector, Judge, Paused, Releases, Survey};
@@ -112,6 +112,8 @@ struct Grid<'a> {
     shared: Vec<Extent>,
     /// The addresses of each of the launch's arguments.
     arguments: Vec<Range<u64>>,
+    /// Those in global memory.
+    pointers: Pointers,
     counters: Counters,
     random: fastrand::Rng,
     /// The blocks that have started and not ended.
@@ -157,6 +159,7 @@ impl<'a> Grid<'a> {
             parameters,
             shared,
             arguments,
+            pointers: Pointers::default(),
             counters: Counters::default(),
             random: fastrand::Rng::with_seed(options.seed),
             resident: FxHashSet::default(),
