@@ -1,6 +1,8 @@
 //! The benchmark bundle: its results on the CPU device and on the simulator, its manifests, and
 //! how it is counted.
 
+mod real;
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

@@ -2,6 +2,7 @@
 
 mod case;
 mod kernels;
+pub mod real;
 mod rounds;
 mod times;
 mod variant;

@@ -3,8 +3,10 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use passmode_bench::real::{self, KERNELS, Loaded, TIMED_SCALE, Version};
 use passmode_bench::{Bundle, Rounds};
 use passmode_launch::Device;
+use passmode_launch::manifest::Target;
 
 /// Checks the results of the bundle's kernels, and on a GPU times them.
 ///
@@ -31,6 +33,16 @@ fn main() -> Result<()> {
     // SAFETY: whoever runs a bundle trusts its code, as they trust this program.
     let bundle = unsafe { Bundle::load(&device, &folder) }?;
     println!("{}: {} results are right", device.name(), bundle.check()?);
+    if device.target() == Target::Nvptx64 {
+        for kernel in &KERNELS {
+            // SAFETY: as above.
+            let loaded = unsafe { Loaded::new(&device, &folder, kernel, &Version::ALL, 1) }?;
+            for version in Version::ALL {
+                loaded.check(version)?;
+            }
+        }
+        println!("every version of the {} real kernels is right", KERNELS.len());
+    }
 
     let Some(cache_bytes) = device.cache_bytes() else {
         println!("SKIPPED: the times, since there is no GPU");
@@ -38,7 +50,13 @@ fn main() -> Result<()> {
     };
     let times = bundle.time(cache_bytes, args.rounds)?;
     print!("{times}");
+    // SAFETY: as above.
+    let real =
+        unsafe { real::Times::measure(&device, &folder, &KERNELS, TIMED_SCALE, args.rounds) }?;
+    print!("{real}");
     if let Some(path) = args.json {
+        let mut times = serde_json::to_value(times)?;
+        times["real"] = serde_json::to_value(real.rows)?;
         fs::write(&path, serde_json::to_string_pretty(&times)? + "\n")
             .with_context(|| format!("cannot write {}", path.display()))?;
     }

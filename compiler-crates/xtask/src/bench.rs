@@ -30,6 +30,9 @@ pub struct Options {
     benchmarks: Vec<String>,
     #[command(flatten)]
     toolchain: toolchain::Options,
+    /// Arguments for the benchmarks, such as the name of one kernel for `kernels`
+    #[arg(last = true)]
+    args: Vec<String>,
 }
 
 /// Runs the chosen benchmarks, and tells whether all met their targets.
@@ -60,6 +63,8 @@ pub fn run(project: &Project, options: Options) -> Result<bool> {
         // They only start other programs, so they can share the suites' unoptimized build.
         met &= cargo
             .args(["bench", "--profile=dev", "--package", suites::PACKAGE, "--bench", name])
+            .arg("--")
+            .args(&options.args)
             .status()?
             .success();
     }

@@ -47,7 +47,13 @@ pub fn run(project: &Project, options: Options) -> Result<()> {
 
 fn loose_files(project: &Project) -> Result<Vec<PathBuf>> {
     let mut loose = vec!["compiler-crates/xtask/tidy/main.rs".into()];
-    for folder in ["benchmarks/kernels", "examples", "tests/run"] {
+    for folder in [
+        "benchmarks/kernels",
+        "benchmarks/real/plain",
+        "benchmarks/real/tuned",
+        "examples",
+        "tests/run",
+    ] {
         for name in files::list(&project.checkout.join(folder))?.keys() {
             if name.extension().is_some_and(|extension| extension == "rs") {
                 loose.push(Path::new(folder).join(name));

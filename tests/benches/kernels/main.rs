@@ -1,14 +1,19 @@
-//! The kernel suite, compiled four ways: its counts against their targets, and the bundle's run.
+//! The examples compiled four ways and the real kernels beside their twins: their counts against
+//! their targets, and the bundle's run.
 
 mod chart;
+mod real;
 mod table;
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
 
+use clap::Parser;
+use passmode_bench::real::{KERNELS, Kernel};
 use passmode_bench::{Bundle, Variant, geometric_mean};
 use passmode_launch::{Device, sim};
+use passmode_tests::kernels::real::Builder;
 use passmode_tests::kernels::{self, CPU, Counts, Row, cuda_tool};
 use passmode_tests::{cuda, repository, succeeds};
 use serde_json::json;
@@ -16,19 +21,59 @@ use serde_json::json;
 const INSTRUCTIONS_AGAINST_NVCC: f64 = 1.10;
 const RUNNER: &str = "passmode-bench";
 
+#[derive(Parser)]
+#[command(bin_name = "./x bench kernels --")]
+struct Args {
+    /// Count only these real kernels, or with `real` all of them, and leave out the bundle's run
+    #[arg(value_parser = chosen_kernels)]
+    kernels: Vec<&'static [Kernel]>,
+    /// Count them under `--float strict` too, as a whole run does
+    #[arg(long)]
+    strict: bool,
+    /// A flag for rustc on the real kernels, such as -Cllvm-args=-unroll-threshold=900
+    #[arg(long, value_name = "FLAG", allow_hyphen_values = true)]
+    rustc: Vec<String>,
+    /// Cargo passes it.
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+fn chosen_kernels(name: &str) -> Result<&'static [Kernel], String> {
+    match KERNELS.iter().find(|kernel| kernel.name == name) {
+        Some(kernel) => Ok(std::slice::from_ref(kernel)),
+        None if name == "real" => Ok(&KERNELS),
+        None => {
+            Err(format!("there are: real, {}", KERNELS.each_ref().map(|it| it.name).join(", ")))
+        }
+    }
+}
+
 fn main() -> ExitCode {
+    let args = Args::parse();
     let Some(cuda) = cuda() else {
         println!("SKIPPED: NVIDIA's tools are not installed");
         return ExitCode::FAILURE;
     };
     let folder = repository().join("target/bench");
     let bundle = folder.join("bundle");
-    kernels::write_cubins(&bundle, &cuda);
-    kernels::write_host_modules(&bundle);
-    add_runner(&bundle);
+    let builder = Builder { bundle: &bundle, rustc_flags: &args.rustc };
+    let met = if args.kernels.is_empty() {
+        count_examples(&folder, &bundle, &cuda)
+            & real::run(&builder, &cuda, &KERNELS.each_ref(), true)
+            & run_bundle(&folder, &bundle)
+    } else {
+        let kernels: Vec<_> = args.kernels.into_iter().flatten().collect();
+        real::run(&builder, &cuda, &kernels, args.strict)
+    };
+    if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
 
-    let rows = kernels::count_bundle(&bundle, &cuda);
-    let version = succeeds(cuda_tool(&cuda, "ptxas").arg("--version"));
+fn count_examples(folder: &Path, bundle: &Path, cuda: &Path) -> bool {
+    kernels::write_cubins(bundle, cuda);
+    kernels::write_host_modules(bundle);
+
+    let rows = kernels::count_bundle(bundle, cuda);
+    let version = succeeds(cuda_tool(cuda, "ptxas").arg("--version"));
     let ptxas = version.split_once(", V").and_then(|(_, rest)| rest.lines().next()).unwrap();
     let json = json!({ "kind": "counts, not times", "cpu": CPU, "ptxas": ptxas, "kernels": rows });
     fs::write(folder.join("counts.json"), format!("{json:#}\n")).unwrap();
@@ -37,17 +82,22 @@ fn main() -> ExitCode {
     println!("{}\n{}", table::details(&rows), table::summary(&rows));
 
     // SAFETY: the bundle was just built.
-    let simulated = unsafe { Bundle::load(&Device::simulator(sim::Options::default()), &bundle) };
+    let simulated = unsafe { Bundle::load(&Device::simulator(sim::Options::default()), bundle) };
     let executed = simulated.and_then(|bundle| bundle.count()).unwrap();
     println!("Counts, not times: the PTX that runs, on the simulator\n");
     println!("{}", table::executed(&executed));
 
     let met = meets_targets(&rows);
-    println!("\nThe counts, their chart and the bundle are in {}", folder.display());
+    println!("\nThe counts, their chart and the bundle are in {}\n", folder.display());
+    met
+}
+
+fn run_bundle(folder: &Path, bundle: &Path) -> bool {
+    add_runner(bundle);
     let mut runner = Command::new(bundle.join(RUNNER));
     let report = succeeds(runner.arg("--json").arg(folder.join("times.json")));
     print!("{report}");
-    if met && !report.contains("MISSED") { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    !report.contains("MISSED")
 }
 
 /// Built apart from the toolchain, so that it needs none of its libraries.

@@ -70,7 +70,7 @@ fn widths(accesses: &Accesses) -> String {
     if terms.is_empty() { "0".into() } else { terms.join(" + ") }
 }
 
-fn markdown(mut lines: Vec<Vec<String>>) -> String {
+pub fn markdown(mut lines: Vec<Vec<String>>) -> String {
     let width = |column: usize| lines.iter().map(|it| it[column].chars().count()).max().unwrap();
     let widths: Vec<_> = (0..lines[0].len()).map(width).collect();
     lines.insert(1, widths.iter().map(|width| "-".repeat(*width)).collect());

@@ -78,16 +78,21 @@ impl Counts {
 
     fn add_access(&mut self, opcode: &str) {
         let parts: Vec<_> = opcode.split('.').collect();
-        let width = parts.iter().find_map(|it| it.trim_start_matches(['U', 'S']).parse().ok());
+        let width = access_bits(opcode);
         match parts[0] {
-            "LDG" | "LD" => *self.loads.entry(width.unwrap_or(32)).or_default() += 1,
-            "STG" | "ST" => *self.stores.entry(width.unwrap_or(32)).or_default() += 1,
+            "LDG" | "LD" => *self.loads.entry(width).or_default() += 1,
+            "STG" | "ST" => *self.stores.entry(width).or_default() += 1,
             "ATOMG" | "ATOM" | "REDG" | "RED" => self.atomics += 1,
             _ => return,
         }
         self.read_only_loads += u32::from(parts.contains(&"CONSTANT"));
         self.generic += u32::from(!parts[0].ends_with('G'));
     }
+}
+
+/// Of a load or a store such as `LDG.E.128` or `STG.E.U8`.
+pub(super) fn access_bits(opcode: &str) -> u32 {
+    opcode.split('.').find_map(|it| it.trim_start_matches(['U', 'S']).parse().ok()).unwrap_or(32)
 }
 
 /// Of a line such as `/*0110*/ @!P0 LDG.E.128 R8, desc[UR4][R2.64] ; /* 0x… */`.

@@ -3,6 +3,7 @@
 mod bundle;
 mod counts;
 mod parameters;
+pub mod real;
 mod rustc_nvptx;
 
 use std::path::Path;

@@ -1,11 +1,12 @@
 //! Manifests for the compilers that write none.
-//!
-//! Their kernels take the same bytes as passmode's, cut into other parameters: rustc passes a slice
-//! as one, and a CUDA twin has one for each field of a struct.
 
 use passmode_manifest::{Kernel, Manifest, Slot};
+use serde_json::json;
 
-/// passmode's manifest, with the slots that the kernels in `ptx` have.
+use super::CPU;
+
+/// passmode's manifest, with the slots that the kernels in `ptx` have. They take the same bytes,
+/// cut into other parameters: rustc passes a slice as one, and a CUDA twin has one for each field.
 pub fn derive(ours: &Manifest, ptx: &str) -> Manifest {
     let mut theirs = ours.clone();
     for Kernel { symbol, args, .. } in &mut theirs.kernels {
@@ -22,6 +23,31 @@ pub fn derive(ours: &Manifest, ptx: &str) -> Manifest {
     }
     theirs.check().unwrap_or_else(|error| panic!("{error}"));
     theirs
+}
+
+/// The manifest of a kernel in CUDA, whose only parameters of 64 bits are pointers.
+pub fn of_c_kernel(ptx: &str, name: &str) -> Manifest {
+    let argument = |(index, slot): (usize, Slot)| {
+        let mut argument = json!({
+            "name": format!("parameter {index}"),
+            "type": "bytes",
+            "map": ["LITERAL", "IMPLICIT"],
+            "slots": [slot],
+            "payload": { "kind": "static", "size": slot.size },
+            "data": { "type": "bytes", "size": 1, "align": 1 },
+        });
+        if slot.size == 8 {
+            argument["map"] = json!(["TO", "FROM"]);
+            argument["payload"] = json!({ "kind": "counted", "element_size": 1 });
+            argument["assumes"] =
+                json!({ "align": 16, "non_null": true, "exclusive": true, "read_only": false });
+        }
+        argument
+    };
+    let args: Vec<_> = slots(ptx, name).enumerate().map(argument).collect();
+    let kernel = json!({ "name": name, "symbol": name, "dimensions": 3, "args": args });
+    let manifest = json!({ "version": 1, "target": "nvptx64", "cpu": CPU, "kernels": [kernel] });
+    Manifest::from_json(manifest.to_string()).unwrap_or_else(|error| panic!("{name}: {error}"))
 }
 
 fn slots<'a>(ptx: &'a str, symbol: &str) -> impl Iterator<Item = Slot> + use<'a> {

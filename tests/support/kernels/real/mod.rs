@@ -1,0 +1,7 @@
+//! The real kernels: compiling each version, and reading its machine code.
+
+mod build;
+mod sass;
+
+pub use self::build::{Builder, is_tuned};
+pub use self::sass::{HotLoop, Listing, Resources};
