@@ -178,12 +178,14 @@ pub static GUARDS: &[Guard] = &[
         upstream: Some("https://github.com/llvm/llvm-project/pull/201186"),
         actions: &[Action::BeforeCodegen(amdgpu::narrow_division::run)],
     },
+    // A product of 24-bit factors loses their masks, and then becomes one of 32-bit factors.
     Guard {
         name: "wide-mul24",
         targets: &[Arch::Amdgpu],
         upstream: Some("https://github.com/llvm/llvm-project/pull/198729"),
         actions: &[Action::Option("-amdgpu-codegenprepare-mul24=0")],
     },
+    // Any operation on a product of bytes is taken for the next addition of a dot product.
     Guard {
         name: "dot4",
         targets: &[Arch::Amdgpu],
@@ -193,12 +195,15 @@ pub static GUARDS: &[Guard] = &[
             Action::BeforeCodegen(amdgpu::explicit_instructions::keep_dot4),
         ],
     },
+    // An operand that selects a byte extends its sign to 32 bits where 16 were meant. The same pass
+    // also combines two selections wrongly.
     Guard {
         name: "sdwa",
         targets: &[Arch::Amdgpu],
         upstream: Some("https://github.com/llvm/llvm-project/pull/198491"),
         actions: &[Action::Option("-amdgpu-sdwa-peephole=0")],
     },
+    // The truth table of `&`, `|` and `^` is wrong if they use a value twice.
     Guard {
         name: "bitop3",
         targets: &[Arch::Amdgpu],
@@ -207,6 +212,20 @@ pub static GUARDS: &[Guard] = &[
             Action::Features(amdgpu::explicit_instructions::NO_BITOP3),
             Action::BeforeCodegen(amdgpu::explicit_instructions::keep_bitop3),
         ],
+    },
+    // A branch and a selection come to share the instruction that tests their condition. A later
+    // pass removes it, since the branch can do without.
+    Guard {
+        name: "shared-condition",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/issues/215745"),
+        actions: &[Action::Option("-disable-machine-cse")],
+    },
+    Guard {
+        name: "packed-shifts",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::packed_shifts::run)],
     },
     Guard {
         name: "carry-out",

@@ -14,6 +14,7 @@ pub mod negated_median;
 pub mod negative_zero_half;
 mod opaque;
 pub mod or_all_ones;
+pub mod packed_shifts;
 pub mod scalar_carry;
 pub mod select_of_nan;
 pub mod sign_bytes;

@@ -7,7 +7,7 @@
 
 use super::opaque;
 use crate::Target;
-use crate::ir::{Builder, Instruction, Module, Opcode, Position};
+use crate::ir::{Builder, Instruction, Module, Opcode, Position, Value};
 
 /// Floats divide unsigned numbers of this size exactly.
 const EXACT_BITS: u32 = 16;
@@ -32,12 +32,18 @@ pub fn run(module: &Module, _: &Target) {
 
         // A constant divisor stays in sight, since LLVM may still replace that division. So do the
         // high 32 bits, since an unsigned division that is known to need none is narrowed rightly.
-        let index = if operands[1].is_constant() { 0 } else { 1 };
+        // To hide a loaded value costs least: little is known of it.
+        let index = if operands[1].is_constant() || is_loaded(operands[0]) { 0 } else { 1 };
         operands[index] =
             opaque::with_low_word(&builder, operands[index], |it| opaque::copy(&builder, it));
         let result = builder.binary(division.opcode(), operands[0], operands[1]);
         division.replace_with(builder.cast(Opcode::Trunc, result, division.ty()));
     }
+}
+
+fn is_loaded(value: Value<'_>) -> bool {
+    let value = value.defined_by(Opcode::Freeze).map_or(value, |it| it.operand(0));
+    value.operator() == Some(Opcode::Load)
 }
 
 fn becomes_product(division: Instruction<'_>, bits: u32) -> bool {

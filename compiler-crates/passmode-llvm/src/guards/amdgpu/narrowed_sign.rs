@@ -1,5 +1,5 @@
-//! When a vector of `f16` copies its signs from narrowed `f32`, LLVM skips the narrowing and then
-//! reads bit 15 for the sign.
+//! When a vector of `f16` copies its signs from narrowed `f64`, LLVM skips the narrowing and then
+//! reads the wrong bit for the sign.
 
 use super::opaque;
 use crate::Target;
