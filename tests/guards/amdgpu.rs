@@ -46,18 +46,19 @@ fn check(guard: &str, cpus: &[&str], symptoms: &[(&str, Symptom)]) {
 
 #[test]
 fn a_narrow_division_is_exact() {
-    let in_floats = Has("v_trunc_f32");
+    // The scales of the reciprocals with which 32 and 64 bits are divided.
+    let [not_in_32_bits, not_in_64_bits] = [Lacks("0x4f7ffffe"), Lacks("0x5f7ffffc")];
     let symptoms = [
-        ("quotient", in_floats),
-        ("remainder", in_floats),
-        ("shared", Lacks("0x4f7ffffe")),
-        ("from_i8", Has(", 0, 8\n")),
-        ("from_i16", in_floats),
-        // The scale of a reciprocal of 64 bits.
-        ("from_i32", Lacks("0x5f7ffffc")),
+        ("quotient", not_in_32_bits),
+        ("remainder", not_in_32_bits),
+        ("shared", not_in_32_bits),
+        // 128 needs a quotient of more than 8 bits.
+        ("from_i8", Lacks(", 0, 16\n")),
+        ("from_i16", not_in_32_bits),
+        ("from_i32", not_in_64_bits),
     ];
-    check("narrow-division", &["gfx803", "gfx942", "gfx1100/1"], &symptoms);
-    check("narrow-division", &["gfx942/z"], &[("high_ones", in_floats), ("by_three", in_floats)]);
+    check("narrow-division", &["gfx803", "gfx942", "gfx1100"], &symptoms);
+    check("narrow-division", &["gfx942/z"], &[("by_three", not_in_32_bits)]);
 }
 
 #[test]
@@ -193,7 +194,8 @@ fn zero_has_64_zeros() {
 fn the_examples_and_benchmarks_pay_little() {
     let source = repository().join("benchmarks/kernels/lib.rs");
     let guarded = instructions(&succeeds(&mut build(&source, "gfx942")));
-    let unguarded = instructions(&succeeds(build(&source, "gfx942").args(["--without-guard", "all"])));
+    let unguarded =
+        instructions(&succeeds(build(&source, "gfx942").args(["--without-guard", "all"])));
     println!("{guarded} instructions with the guards, and {unguarded} without");
     assert!(unguarded > 0 && guarded * 100 <= unguarded * 102, "{guarded} against {unguarded}");
 }

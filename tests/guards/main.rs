@@ -2,6 +2,7 @@
 
 #![feature(f16, portable_simd, ptr_mask)]
 
+mod amdgpu;
 mod both_gpus;
 mod cost;
 mod parameters;

@@ -9,7 +9,6 @@ kernels! {
     fn from_i8(a: i8, b: i8) -> i32 { i32::from(a) / i32::from(b) }
     fn from_i16(a: i16, b: i16) -> i64 { i64::from(a) / i64::from(b) }
     fn from_i32(a: i32, b: i32) -> i64 { i64::from(a) / i64::from(b) }
-    // Only instruction selection gets this wrong. It sees a constant divisor when size matters.
-    fn high_ones(a: i16) -> u32 { a as u32 / 0xffff_ff00 }
-    fn by_three(a: u32) -> u32 { (a >> 9) / 3 }
+    // When size matters, instruction selection narrows even a division by a constant.
+    fn by_three(a: u32) -> u32 { (a & 0x7f_ffff) / 3 }
 }

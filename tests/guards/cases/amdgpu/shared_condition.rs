@@ -1,22 +1,24 @@
 #![no_std]
 
-use core::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use core::sync::atomic::AtomicU32;
+use core::sync::atomic::Ordering::Relaxed;
 
 use passmode_device::kernel;
 
-fn select_and_branch(condition: bool, a: u32, b: u32, out: &[AtomicU32; 2]) {
-    out[0].store(if condition { a } else { b }, Relaxed);
-    if condition {
+#[kernel]
+pub fn floats(x: f32, y: f32, a: u32, b: u32, out: &[AtomicU32; 2]) {
+    let is_less = x < y;
+    out[0].store(if is_less { a } else { b }, Relaxed);
+    if is_less {
         out[1].store(1, Relaxed);
     }
 }
 
 #[kernel]
-pub fn floats(x: f32, y: f32, a: u32, b: u32, out: &[AtomicU32; 2]) {
-    select_and_branch(x < y, a, b, out);
-}
-
-#[kernel]
 pub fn wide(x: i64, y: i64, a: u32, b: u32, out: &[AtomicU32; 2]) {
-    select_and_branch(x < y, a, b, out);
+    let is_less = x < y;
+    out[0].store(if is_less { a } else { b }, Relaxed);
+    if !is_less {
+        out[1].store(1, Relaxed);
+    }
 }

@@ -1,10 +1,9 @@
 //! To add a `bool` that is the same in all threads, LLVM takes a mask of threads for the carry, and
 //! tests whether any bit is set. But `^` can set the bits of the threads that are not running.
 
-use std::collections::HashSet;
-
 use super::opaque;
 use crate::Target;
+use crate::guards::reachable;
 use crate::ir::{Instruction, Module, Opcode};
 
 /// LLVM finds a signed overflow as the `^` of two comparisons.
@@ -12,19 +11,14 @@ const WITH_XOR: [&str; 2] = ["llvm.sadd.with.overflow", "llvm.ssub.with.overflow
 
 pub fn run(module: &Module, _: &Target) {
     let instructions = module.instructions();
-    let mut pending: Vec<_> = instructions.iter().copied().filter(|it| is_xor(*it)).collect();
-    let mut reached = HashSet::new();
-    while let Some(mask) = pending.pop() {
-        for user in mask.users().iter().filter_map(|it| it.as_instruction()) {
-            let is_logic = user.ty().int_bits() == Some(1) && user.opcode() != Opcode::Phi;
-            if reached.insert(user) && is_logic {
-                pending.push(user);
-            }
-        }
-    }
+    let first = instructions.iter().filter(|it| is_xor(**it)).map(|it| it.value());
+    let reached = reachable(first, |value| {
+        let is_mask = value.ty().int_bits() == Some(1) && value.operator() != Some(Opcode::Phi);
+        if is_mask { value.users() } else { Vec::new() }
+    });
     for instruction in instructions {
         let is_extension = matches!(instruction.opcode(), Opcode::ZExt | Opcode::SExt);
-        if is_extension && reached.contains(&instruction) {
+        if is_extension && reached.contains(&instruction.value()) {
             opaque::hide_result(instruction);
         }
     }

@@ -4,25 +4,23 @@
 //! No option turns that off. So whatever may become a signed shift is hidden, if its bytes are
 //! moved to where they may be packed with others.
 
-use std::collections::HashSet;
-
 use super::opaque;
 use crate::Target;
+use crate::guards::reachable;
 use crate::ir::{Instruction, Module, Opcode, Type};
 
 pub fn run(module: &Module, _: &Target) {
     let instructions = module.instructions();
-    let mut pending: Vec<_> = instructions.iter().copied().filter(|it| may_pack(*it)).collect();
-    let mut packed: HashSet<_> = pending.iter().copied().collect();
-    while let Some(instruction) = pending.pop() {
-        for operand in instruction.operands().iter().filter_map(|it| it.as_instruction()) {
-            if packed.insert(operand) && moves_bytes(operand) {
-                pending.push(operand);
-            }
-        }
-    }
+    let packers = instructions.iter().filter(|it| may_pack(**it)).flat_map(|it| {
+        // A vector of narrow lanes is itself packed, once its lanes are computed.
+        it.operands().into_iter().chain([it.value()])
+    });
+    let packed = reachable(packers, |value| match value.as_instruction() {
+        Some(instruction) if moves_bytes(instruction) => value.operands(),
+        _ => Vec::new(),
+    });
     for instruction in instructions {
-        if packed.contains(&instruction) && fills_with_sign(instruction) {
+        if packed.contains(&instruction.value()) && fills_with_sign(instruction) {
             opaque::hide_result(instruction);
         }
     }

@@ -3,6 +3,7 @@
 pub mod baseless_pointers;
 pub mod constant_pointers;
 pub mod escaping_parameters;
+pub mod made_up_names;
 pub mod nan_signs;
 pub mod odd_globals;
 mod pointers;
@@ -14,4 +15,3 @@ pub mod sign_of_abs;
 pub mod signed_offsets;
 pub mod wide_shift_amount;
 pub mod wrapping_pointers;
-pub mod made_up_names;
