@@ -249,7 +249,7 @@ pub static GUARDS: &[Guard] = &[
     Guard {
         name: "true16",
         targets: &[Arch::Amdgpu],
-        upstream: Some("https://github.com/llvm/llvm-project/pull/219733"),
+        upstream: None,
         actions: &[Action::Features("-real-true16")],
     },
     Guard {
