@@ -10,8 +10,17 @@ use core::hint::black_box;
 // IR-NEXT: ; bb0: return;
 // IR-NEXT: ret i32
 #[unsafe(no_mangle)]
+#[inline(never)]
 pub fn sum(a: u32, b: u32) -> u32 {
     a + b
+}
+
+// IR-LABEL: @calls(
+// IR: ; bb0: _0 = call(move _1, 2_u32)
+// IR-NEXT: call {{.*}} @sum(
+#[unsafe(no_mangle)]
+pub fn calls(a: u32) -> u32 {
+    sum(a, 2)
 }
 
 // IR-LABEL: @text(

@@ -2,7 +2,7 @@
 
 use rustc_public::mir::visit::Location;
 use rustc_public::mir::{
-    BasicBlock, Body, ConstOperand, LocalDecl, MutMirVisitor, Terminator, TerminatorKind,
+    BasicBlock, Body, ConstOperand, LocalDecl, MutMirVisitor, Operand, Terminator, TerminatorKind,
 };
 use rustc_public::ty::{ConstantKind, MirConst, RigidTy, Ty};
 
@@ -10,6 +10,9 @@ use crate::function::Position;
 
 /// A constant or a type can take any number of characters.
 const LONGEST_COMMENT: usize = 240;
+
+/// Stands for the function in a call.
+const CALL: &str = "call";
 
 /// `rustc_public` prints only whole bodies, so this has it print a body of that one statement.
 pub fn statement(body: &Body, Position { block, statement }: Position) -> String {
@@ -19,7 +22,7 @@ pub fn statement(body: &Body, Position { block, statement }: Position) -> String
             statements: vec![statement.clone()],
             terminator: Terminator { kind: TerminatorKind::Unreachable, span: body.span },
         },
-        None => BasicBlock { statements: Vec::new(), terminator: terminator.clone() },
+        None => BasicBlock { statements: Vec::new(), terminator: without_callee(terminator) },
     };
     let unit = LocalDecl { ty: Ty::new_tuple(&[]), ..*body.ret_local() };
     let mut dump = Vec::new();
@@ -29,10 +32,22 @@ pub fn statement(body: &Body, Position { block, statement }: Position) -> String
     let dump = String::from_utf8_lossy(&dump);
     let mut lines = dump.lines().map(str::trim).skip_while(|line| *line != "bb0: {");
     let text = lines.nth(1).expect("the block has a statement");
+    let text = text.replacen(&format!("\"{CALL}\"("), &format!("{CALL}("), 1);
     match text.char_indices().nth(LONGEST_COMMENT) {
         Some((end, _)) => format!("bb{block}: {}...", &text[..end]),
         None => format!("bb{block}: {text}"),
     }
+}
+
+/// The instruction names its callee, and a search for that name should find each call once.
+fn without_callee(terminator: &Terminator) -> Terminator {
+    let mut terminator = terminator.clone();
+    if let TerminatorKind::Call { func: Operand::Constant(callee), .. } = &mut terminator.kind
+        && callee.ty().kind().fn_def().is_some_and(|(def, _)| !def.is_intrinsic())
+    {
+        callee.const_ = MirConst::from_str(CALL);
+    }
+    terminator
 }
 
 /// rustc's printer spells out every element, even of `[(); usize::MAX]`, and panics on some bytes
