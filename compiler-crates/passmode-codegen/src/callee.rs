@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use passmode_abi::kernel::{forbid_added_writes, share_between_threads};
 use passmode_abi::{Dialect, Lowering, Signature};
+use passmode_protocol::names;
 use rustc_public::CrateDef;
 use rustc_public::abi::FnAbi;
 use rustc_public::mir::mono::{Instance, InstanceKind};
@@ -51,25 +52,21 @@ pub enum CalleeKind {
     Builtin(Builtin),
 }
 
-/// What `passmode-device` needs and neither Rust nor an LLVM intrinsic can say. It declares each
-/// as a foreign function.
+/// A foreign function of the device library that we implement. [`names`] describes each.
 #[derive(Clone, Copy)]
 pub enum Builtin {
-    /// `fn(*mut F, F) -> F` for a float `F`, relaxed.
     AtomicFloatAdd,
-    /// `fn()`: a fence for the threads of one AMDGPU workgroup.
     WorkgroupFence(Ordering),
-    /// `fn() -> *mut *const ()`: where the host's kernel entry stores its second argument.
     ThreadSlot,
 }
 
 impl Builtin {
     fn named(symbol: &str) -> Option<Builtin> {
         Some(match symbol {
-            "passmode.atomic_add.f32" | "passmode.atomic_add.f64" => Builtin::AtomicFloatAdd,
-            "passmode.workgroup_release" => Builtin::WorkgroupFence(Ordering::Release),
-            "passmode.workgroup_acquire" => Builtin::WorkgroupFence(Ordering::Acquire),
-            "passmode.thread_slot" => Builtin::ThreadSlot,
+            names::ATOMIC_ADD_F32 | names::ATOMIC_ADD_F64 => Builtin::AtomicFloatAdd,
+            names::WORKGROUP_RELEASE => Builtin::WorkgroupFence(Ordering::Release),
+            names::WORKGROUP_ACQUIRE => Builtin::WorkgroupFence(Ordering::Acquire),
+            names::THREAD_SLOT => Builtin::ThreadSlot,
             _ => return None,
         })
     }

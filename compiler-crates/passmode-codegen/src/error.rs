@@ -28,6 +28,8 @@ pub enum Failure {
         "`{0}` is not a name that PTX allows: use ASCII letters, digits and `_`, and no word that it reserves"
     )]
     InvalidSymbol(String),
+    #[error("passmode keeps the symbol `{0}` for itself: choose another")]
+    ReservedSymbol(String),
     #[error("the MIR of `{0}` is missing: build its crate with `cargo passmode`")]
     NoBody(String),
     #[error("reached the recursion limit while instantiating `{0}`")]

@@ -1,10 +1,8 @@
 //! The `#[kernel]` attribute. `passmode-device` exports the one that suits the compiler, so that no
 //! `cfg` reaches the user's crate.
 
+use passmode_protocol::names::KERNEL_PREFIX;
 use proc_macro::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
-
-/// Tells passmode that a function is a kernel.
-const SYMBOL_PREFIX: &str = "__passmode_kernel_";
 
 /// Makes a function a kernel, which is launched by the function's name.
 ///
@@ -12,7 +10,7 @@ const SYMBOL_PREFIX: &str = "__passmode_kernel_";
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     expand(arguments, item.clone(), |Function { name, .. }| {
-        let symbol = Literal::string(&format!("{SYMBOL_PREFIX}{name}"));
+        let symbol = Literal::string(&format!("{KERNEL_PREFIX}{name}"));
         // In a generic `impl` the function has no one instance, so there would be no kernel.
         let marks = format!("#[unsafe(export_name = {symbol})] #[deny(no_mangle_generic_items)]");
         TokenStream::from_iter([code(&marks), item])

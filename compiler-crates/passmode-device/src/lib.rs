@@ -30,6 +30,9 @@
     feature(allow_internal_unstable, asm_experimental_arch)
 )]
 
+// So that plain rustc finds it in the sysroot.
+extern crate passmode_protocol;
+
 mod atomic;
 #[doc(hidden)]
 pub mod compiler;

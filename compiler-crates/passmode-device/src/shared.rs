@@ -2,7 +2,8 @@
 
 use core::ptr;
 
-use crate::cpu::DYNAMIC_SHARED_ALIGN;
+use passmode_protocol::DYNAMIC_SHARED_ALIGN;
+
 use crate::platform;
 
 /// Reserves shared memory for a value of the given type, and gives a [`Shared`] that points to it.

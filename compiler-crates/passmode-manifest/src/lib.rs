@@ -10,8 +10,7 @@ mod consistency;
 mod data;
 mod map;
 
-use std::fmt;
-
+pub use passmode_protocol::{Target, WORD_BYTES};
 use serde::{Deserialize, Serialize};
 
 pub use crate::argument::{Argument, Assumptions, Field, Payload, Reference, Slot};
@@ -21,8 +20,6 @@ pub use crate::map::Map;
 
 /// The version that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;
-/// The size of an address, and of a slice's length, on every target.
-pub const WORD_BYTES: u64 = 8;
 
 /// The kernels of one module.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,24 +32,6 @@ pub struct Manifest {
     pub cpu: String,
     /// In the order of the source.
     pub kernels: Vec<Kernel>,
-}
-
-/// What a module was compiled for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Target {
-    /// An NVIDIA GPU.
-    Nvptx64,
-    /// An AMD GPU.
-    Amdgcn,
-    /// The processor of the machine that compiled it.
-    Host,
-}
-
-impl fmt::Display for Target {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
 }
 
 /// One kernel.

@@ -1,33 +1,35 @@
-//! What the CPU device of `passmode-launch` tells a kernel that was compiled for the host.
+//! What the CPU device tells a kernel that was compiled for the host.
 
 /// How many threads form a warp.
 pub const WARP_SIZE: u32 = 32;
-
-/// The alignment of [`Thread::dynamic_shared`].
-pub const DYNAMIC_SHARED_ALIGN: usize = 16;
 
 /// One running thread. A kernel's entry point takes its address, which must stay valid and
 /// unchanged until the kernel returns. The arrays hold x, y and z.
 #[repr(C)]
 #[derive(Clone, Copy, Debug)]
 pub struct Thread {
+    /// The thread's index in its block.
     pub thread_index: [u32; 3],
+    /// The block's index in the grid.
     pub block_index: [u32; 3],
+    /// In threads.
     pub block_size: [u32; 3],
+    /// In blocks.
     pub grid_size: [u32; 3],
-    /// The block's dynamic shared memory. Never null.
+    /// The block's dynamic shared memory. Never null, and aligned to
+    /// [`DYNAMIC_SHARED_ALIGN`](crate::DYNAMIC_SHARED_ALIGN).
     pub dynamic_shared: *mut u8,
     /// Suspends `thread` until its peers have made the same call. Threads that have returned from
-    /// the kernel are not waited for. See [`Meeting`] for `value`, `lane` and the result.
+    /// the kernel are not waited for. See [`Collective`] for `value`, `lane` and the result.
     pub meet:
-        unsafe extern "C" fn(thread: *const Thread, meeting: Meeting, value: u32, lane: u32) -> u32,
+        unsafe extern "C" fn(thread: *const Thread, kind: Collective, value: u32, lane: u32) -> u32,
 }
 
 /// What threads wait for each other to do. A block's threads are numbered with x changing fastest,
 /// then y, and each run of [`WARP_SIZE`] numbers is a warp.
 #[repr(u32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meeting {
+pub enum Collective {
     /// The whole block meets. The result is 0.
     Barrier,
     /// The warp meets. The result is the `value` given by `lane`, which is below [`WARP_SIZE`], or

@@ -6,12 +6,12 @@ use std::process::Command;
 use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
+use passmode_protocol::names::DEVICE_CRATE;
 use rustc_public::CompilerError;
 use rustc_session::config::{self, host_tuple};
 
 const NVPTX64: &str = "nvptx64-nvidia-cuda";
 const AMDGCN: &str = "amdgcn-amd-amdhsa";
-const DEVICE_CRATE: &str = "passmode_device";
 /// For every crate that is compiled against [`Sysroot::Backend`].
 pub const BACKEND_FLAGS: [&str; 2] = ["-Cpanic=abort", "--cfg=passmode"];
 

@@ -2,6 +2,7 @@
 //@ fail: ERROR build
 //@ fail: GENERIC build -- --cfg generic
 //@ fail: OFFSET build -- --cfg offset
+//@ fail: OURS build --target host -- --cfg ours
 //@ fail: VTABLE build -- --cfg vtable
 
 use passmode_device::{kernel, shared};
@@ -43,6 +44,11 @@ mod offset {
     #[unsafe(no_mangle)]
     pub static mut TAGGED: (u8, *const u8) = (0, (super::tile as *const u8).wrapping_add(1));
 }
+
+// OURS: error: passmode keeps the symbol `__passmode_data_0` for itself
+#[cfg(ours)]
+#[unsafe(no_mangle)]
+pub static __passmode_data_0: &u8 = &7;
 
 // Each kernel is charged for what it reaches through a vtable, not only the first.
 // VTABLE-COUNT-2: the kernel has 50000 bytes of static shared memory

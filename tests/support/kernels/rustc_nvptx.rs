@@ -44,6 +44,10 @@ impl RustcNvptx {
             rustc.args(["--crate-name", name, "--out-dir", &libraries, "--cap-lints=allow"]);
             succeeds(rustc.args(["-Zforce-unstable-if-unmarked", "-Zno-codegen"]));
         }
+        let root = repository().join("compiler-crates/passmode-protocol/src/lib.rs");
+        let mut rustc = this.for_nvptx(&root);
+        rustc.args(["--crate-name=passmode_protocol", "--out-dir", &libraries]);
+        succeeds(rustc.args(["-Zalways-encode-mir", "--emit=metadata"]));
         this.with_device_library()
     }
 

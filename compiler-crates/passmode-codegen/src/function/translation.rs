@@ -60,6 +60,6 @@ pub enum Symbol {
     DynamicShared {
         align: u64,
     },
-    /// See [`Builtin::ThreadSlot`](crate::callee::Builtin::ThreadSlot).
+    /// See [`THREAD_SLOT`](passmode_protocol::names::THREAD_SLOT).
     ThreadSlot,
 }

@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use passmode_manifest::{Data, Scalar};
+use passmode_protocol::names::DEVICE_CRATE;
 use rustc_public::abi::{FieldsShape, LayoutShape};
 use rustc_public::mir::{Mutability, ProjectionElem, VarDebugInfoContents};
 use rustc_public::ty::{AdtDef, AdtKind, ClosureDef, GenericArgs, RigidTy, Ty, TyKind};
 use rustc_public::{CrateDef, CrateDefType, Error};
-
-const DEVICE: &str = "passmode_device";
 
 pub struct Shape {
     pub ty: Ty,
@@ -200,8 +199,8 @@ fn is(adt: AdtDef, krate: &str, name: &str) -> bool {
 /// These two give each thread its own element only if threads differ in no further dimension.
 fn dimensions(rigid: &RigidTy) -> u8 {
     match rigid {
-        RigidTy::Adt(adt, _) if is(*adt, DEVICE, "Output") => 1,
-        RigidTy::Adt(adt, _) if is(*adt, DEVICE, "Output2d") => 2,
+        RigidTy::Adt(adt, _) if is(*adt, DEVICE_CRATE, "Output") => 1,
+        RigidTy::Adt(adt, _) if is(*adt, DEVICE_CRATE, "Output2d") => 2,
         _ => 3,
     }
 }
@@ -215,8 +214,8 @@ fn scalar(ty: Ty, rigid: &RigidTy, size: u64, parts: &[&Shape]) -> Option<Scalar
         RigidTy::Adt(adt, args) if is(*adt, "core", "Atomic") => {
             return Scalar::named(&args.0.first()?.ty()?.to_string());
         }
-        RigidTy::Adt(adt, _) if is(*adt, DEVICE, "AtomicF32") => return Some(Scalar::F32),
-        RigidTy::Adt(adt, _) if is(*adt, DEVICE, "AtomicF64") => return Some(Scalar::F64),
+        RigidTy::Adt(adt, _) if is(*adt, DEVICE_CRATE, "AtomicF32") => return Some(Scalar::F32),
+        RigidTy::Adt(adt, _) if is(*adt, DEVICE_CRATE, "AtomicF64") => return Some(Scalar::F64),
         RigidTy::Array(..) | RigidTy::Slice(_) => true,
         RigidTy::Adt(adt, _) if adt.kind() == AdtKind::Enum => false,
         RigidTy::Adt(adt, _) if adt.kind() == AdtKind::Union => {

@@ -5,12 +5,13 @@ use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
 use passmode_abi::Signature;
+use passmode_protocol::names::PRIVATE_PREFIX;
 use rustc_public::codegen_attrs::CodegenAttrs;
 use rustc_public::mir::mono::{Instance, InstanceKind};
 use rustc_public::{CrateDef, DefId, mir};
 
 use super::diagnostics::Site;
-use super::symbols::{PRIVATE_PREFIX, Symbols};
+use super::symbols::Symbols;
 use crate::error::{Failure, Result};
 use crate::function::Location;
 use crate::{Kernel, ir};
@@ -76,6 +77,7 @@ impl Functions {
         let (id, def, name) =
             (FunctionId(self.all.len()), instance.def.def_id(), instance.mangled_name());
         let symbol = match role {
+            // Or LLVM would take a `sinf` or a `memcmp` of ours for the C library's.
             Role::Internal if attrs.exported => format!("{PRIVATE_PREFIX}{}_{name}", id.0),
             Role::Internal => name,
             Role::Exported => symbols.export(name)?,

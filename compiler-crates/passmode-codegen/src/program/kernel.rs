@@ -1,6 +1,7 @@
 //! What makes a function a kernel, and its plan.
 
 use passmode_abi::kernel::Planner;
+use passmode_protocol::names::KERNEL_PREFIX;
 use rustc_public::CrateItem;
 use rustc_public::mir::Body;
 use rustc_public::mir::mono::Instance;
@@ -12,13 +13,9 @@ use crate::error::Failure;
 use crate::function::LocalUse;
 use crate::{Kernel, SourceArgument};
 
-/// `#[kernel]` exports an ordinary function under its name with this prefix, which is valid Rust
-/// on every target and with any compiler.
-pub const MARK: &str = "__passmode_kernel_";
-
 /// Whether a symbol is that of a `#[kernel]` function.
 pub fn is_marked(symbol: &str) -> bool {
-    symbol.starts_with(MARK)
+    symbol.starts_with(KERNEL_PREFIX)
 }
 
 pub fn has_kernel_abi(instance: Instance) -> bool {
@@ -39,7 +36,7 @@ pub fn crate_has_any() -> bool {
 
 pub fn name(instance: Instance) -> String {
     let symbol = instance.mangled_name();
-    symbol.strip_prefix(MARK).unwrap_or(&symbol).into()
+    symbol.strip_prefix(KERNEL_PREFIX).unwrap_or(&symbol).into()
 }
 
 fn source_arguments(body: &Body) -> Vec<SourceArgument> {

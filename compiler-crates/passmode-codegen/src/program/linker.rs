@@ -3,6 +3,7 @@
 
 use std::rc::Rc;
 
+use passmode_protocol::names::SHARED_SECTION;
 use rustc_public::CrateDef;
 use rustc_public::mir::Mutability;
 use rustc_public::mir::alloc::{AllocId, GlobalAlloc};
@@ -20,9 +21,6 @@ use crate::function::Symbol;
 use crate::ir::{Chunk, Global, Initializer, Linkage, Type, Value, WORD_BYTES};
 use crate::session::Session;
 use crate::target::{Linking, Target};
-
-/// A static in this section exists once for each block of threads, and starts uninitialized.
-const SHARED_SECTION: &str = ".passmode.shared";
 
 /// An address, and what it belongs to.
 type Resolved = Result<(Value, Item)>;

@@ -4,20 +4,22 @@ use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 use passmode_abi::Signature;
+use passmode_protocol::names::{KERNEL_PREFIX, PRIVATE_PREFIX};
 
-use super::kernel::MARK;
 use crate::error::{Failure, Result};
 use crate::ir::Value;
 use crate::target::{KernelEntry, Target};
-
-/// Begins the names that we make up, and those of exported items that we keep to ourselves, so
-/// that LLVM does not take a `sinf` or a `memcmp` of ours for the C library's.
-pub const PRIVATE_PREFIX: &str = "__passmode_";
 
 pub struct Symbols {
     target: &'static Target,
     exported: HashSet<String>,
     imported_functions: BTreeMap<String, Rc<Signature>>,
+}
+
+/// Whether we give a function or a variable such a name, after the private prefix.
+fn is_made_up(rest: &str) -> bool {
+    let number = ["data_", "dynamic_shared_"].iter().find_map(|kind| rest.strip_prefix(kind));
+    number.unwrap_or(rest).starts_with(|c: char| c.is_ascii_digit())
 }
 
 impl Symbols {
@@ -28,6 +30,9 @@ impl Symbols {
     /// Claims a name.
     pub fn export(&mut self, symbol: String) -> Result<String> {
         (self.target.check_symbol)(&symbol)?;
+        if symbol.strip_prefix(PRIVATE_PREFIX).is_some_and(is_made_up) {
+            return Err(Failure::ReservedSymbol(symbol));
+        }
         if self.exported.insert(symbol.clone()) {
             Ok(symbol)
         } else {
@@ -37,7 +42,7 @@ impl Symbols {
 
     /// A C function keeps the mark, so that a kernel called `exp` does not displace the C library's.
     pub fn export_kernel(&mut self, symbol: String) -> Result<String> {
-        match (self.target.kernel_entry, symbol.strip_prefix(MARK)) {
+        match (self.target.kernel_entry, symbol.strip_prefix(KERNEL_PREFIX)) {
             (KernelEntry::Native, Some(name)) => self.export(name.into()),
             _ => self.export(symbol),
         }

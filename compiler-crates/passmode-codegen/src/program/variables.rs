@@ -4,18 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
+use passmode_protocol::DYNAMIC_SHARED_ALIGN;
+use passmode_protocol::names::PRIVATE_PREFIX;
 use rustc_public::mir::Mutability;
 use rustc_public::mir::alloc::AllocId;
 use rustc_public::mir::mono::StaticDef;
 use rustc_public::ty::{Allocation, MirConstId};
 
 use super::diagnostics::Site;
-use super::symbols::PRIVATE_PREFIX;
 use crate::ir::{Chunk, Global, Initializer, Linkage, Value, WORD_BYTES};
 use crate::target::Target;
-
-/// That of the widest vector access.
-const DYNAMIC_SHARED_ALIGN: u64 = 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct VariableId(usize);
@@ -163,7 +161,7 @@ impl Variables {
     }
 
     pub fn dynamic_shared(&mut self, align: u64) -> VariableId {
-        let align = align.max(DYNAMIC_SHARED_ALIGN);
+        let align = align.max(DYNAMIC_SHARED_ALIGN as u64);
         let global = Global {
             name: format!("{PRIVATE_PREFIX}dynamic_shared_{align}"),
             linkage: Linkage::Imported,

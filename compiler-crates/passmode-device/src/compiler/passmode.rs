@@ -5,17 +5,18 @@ use core::mem::MaybeUninit;
 use core::sync::atomic::{AtomicU32, AtomicU64};
 
 pub use passmode_device_macros::kernel;
+pub use passmode_protocol::name;
 
 use crate::Shared;
 
 // SAFETY: These are the signatures of passmode's builtins.
 unsafe extern "C" {
     #[cfg(not(any(target_arch = "nvptx64", target_arch = "amdgpu")))]
-    #[link_name = "passmode.thread_slot"]
+    #[link_name = name!(THREAD_SLOT)]
     pub(crate) safe fn thread_slot() -> *mut *const ();
-    #[link_name = "passmode.atomic_add.f32"]
+    #[link_name = name!(ATOMIC_ADD_F32)]
     pub(crate) safe fn add_f32(bits: &AtomicU32, value: f32) -> f32;
-    #[link_name = "passmode.atomic_add.f64"]
+    #[link_name = name!(ATOMIC_ADD_F64)]
     pub(crate) safe fn add_f64(bits: &AtomicU64, value: f64) -> f64;
 }
 
@@ -23,7 +24,7 @@ unsafe extern "C" {
 #[macro_export]
 macro_rules! shared_memory {
     ($ty:ty) => {{
-        #[unsafe(link_section = ".passmode.shared")]
+        #[unsafe(link_section = $crate::compiler::name!(SHARED_SECTION))]
         static __SHARED: $crate::compiler::Storage<$ty> = $crate::compiler::Storage::UNINIT;
         __SHARED.share()
     }};

@@ -2,6 +2,8 @@
 
 use core::intrinsics::gpu;
 
+use passmode_protocol::name;
+
 use super::Source;
 use crate::Dim3;
 
@@ -31,9 +33,9 @@ unsafe extern "unadjusted" {
     safe fn ds_bpermute(byte_offset: u32, value: u32) -> u32;
     #[link_name = "llvm.amdgcn.ballot.i64"]
     pub safe fn ballot(vote: bool) -> u64;
-    #[link_name = "passmode.workgroup_release"]
+    #[link_name = name!(WORKGROUP_RELEASE)]
     safe fn workgroup_release();
-    #[link_name = "passmode.workgroup_acquire"]
+    #[link_name = name!(WORKGROUP_ACQUIRE)]
     safe fn workgroup_acquire();
 }
 

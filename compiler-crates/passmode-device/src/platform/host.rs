@@ -1,9 +1,10 @@
 //! The CPU device.
 
+use passmode_protocol::cpu::{Collective, Thread, WARP_SIZE};
+
 use super::Source;
 use crate::Dim3;
 use crate::compiler::thread_slot;
-use crate::cpu::{Meeting, Thread, WARP_SIZE};
 
 #[inline]
 fn thread() -> &'static Thread {
@@ -13,12 +14,12 @@ fn thread() -> &'static Thread {
 }
 
 #[inline]
-fn meet(meeting: Meeting, value: u32, lane: u32) -> u32 {
+fn meet(kind: Collective, value: u32, lane: u32) -> u32 {
     let thread: *const Thread = thread();
     // SAFETY: This is the running thread's record. The threads that ran meanwhile have put theirs
     // in the slot, so it is written again.
     unsafe {
-        let result = ((*thread).meet)(thread, meeting, value, lane);
+        let result = ((*thread).meet)(thread, kind, value, lane);
         *thread_slot() = thread.cast();
         result
     }
@@ -51,7 +52,7 @@ pub fn grid_dim() -> Dim3 {
 
 #[inline]
 pub fn barrier() {
-    meet(Meeting::Barrier, 0, 0);
+    meet(Collective::Barrier, 0, 0);
 }
 
 #[inline]
@@ -72,10 +73,10 @@ pub fn lane() -> u32 {
 
 #[inline]
 pub fn shuffle(value: u32, source: Source, operand: u32) -> u32 {
-    meet(Meeting::Shuffle, value, source.lane(operand))
+    meet(Collective::Shuffle, value, source.lane(operand))
 }
 
 #[inline]
 pub fn ballot(vote: bool) -> u64 {
-    meet(Meeting::Ballot, vote.into(), 0).into()
+    meet(Collective::Ballot, vote.into(), 0).into()
 }

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
-use passmode_device::cpu::{DYNAMIC_SHARED_ALIGN, Meeting, Thread, WARP_SIZE};
+use passmode_protocol::DYNAMIC_SHARED_ALIGN;
+use passmode_protocol::cpu::{Collective, Thread, WARP_SIZE};
 
 use super::grid::{Launch, coordinates};
 use crate::backend::Byte;
@@ -21,7 +22,7 @@ type Fiber = Coroutine<u32, Request, (), DefaultStack>;
 
 #[derive(Clone, Copy)]
 struct Request {
-    meeting: Meeting,
+    collective: Collective,
     value: u32,
     lane: u32,
 }
@@ -33,10 +34,15 @@ struct Context {
     yielder: *const Yielder<u32, Request>,
 }
 
-unsafe extern "C" fn meet(thread: *const Thread, meeting: Meeting, value: u32, lane: u32) -> u32 {
+unsafe extern "C" fn meet(
+    thread: *const Thread,
+    collective: Collective,
+    value: u32,
+    lane: u32,
+) -> u32 {
     // SAFETY: a kernel passes the pointer that its entry got, to a `Context` on this fiber's stack.
     let yielder = unsafe { &*(*thread.cast::<Context>()).yielder };
-    yielder.suspend(Request { meeting, value, lane })
+    yielder.suspend(Request { collective, value, lane })
 }
 
 #[derive(Clone, Copy)]
@@ -116,23 +122,24 @@ impl<'a> Worker<'a> {
         }
     }
 
-    /// Serves a warp's own meetings until each of its threads is at the barrier or has returned.
+    /// Serves a warp's own collectives until each of its threads is at the barrier or has returned.
     fn reach_barrier(&mut self, block: [u32; 3], warp: Range<usize>) -> Result<()> {
         loop {
             let waiting = &self.waiting[warp.clone()];
             let lanes: [_; LANES] = array::from_fn(|lane| Some(waiting.get(lane)?.as_ref()?.1));
-            let mut present = warp.clone().zip(lanes).filter_map(|(n, it)| Some((n, it?.meeting)));
-            let Some(first @ (_, meeting)) = present.next() else { return Ok(()) };
-            if let Some(second) = present.find(|(_, other)| *other != meeting) {
+            let mut present =
+                warp.clone().zip(lanes).filter_map(|(n, it)| Some((n, it?.collective)));
+            let Some(first @ (_, collective)) = present.next() else { return Ok(()) };
+            if let Some(second) = present.find(|(_, other)| *other != collective) {
                 let [first, second] = [first, second].map(|(number, it)| (number, noun(it)));
                 let kernel = self.launch.kernel.into();
                 return Err(Error::Deadlock { kernel, block, first, second });
             }
             let voted = |lane: usize| lanes[lane].is_some_and(|it| it.value != 0);
-            let votes = match meeting {
-                Meeting::Barrier => return Ok(()),
-                Meeting::Shuffle => None,
-                Meeting::Ballot => Some((0..LANES).map(|it| u32::from(voted(it)) << it).sum()),
+            let votes = match collective {
+                Collective::Barrier => return Ok(()),
+                Collective::Shuffle => None,
+                Collective::Ballot => Some((0..LANES).map(|it| u32::from(voted(it)) << it).sum()),
             };
             let shuffled = |own: Request| lanes[own.lane as usize % LANES].unwrap_or(own).value;
             warp.clone().for_each(|number| self.wake(number, |own| votes.unwrap_or(shuffled(own))));
@@ -149,10 +156,10 @@ impl Drop for Worker<'_> {
     }
 }
 
-fn noun(meeting: Meeting) -> &'static str {
-    match meeting {
-        Meeting::Barrier => "barrier",
-        Meeting::Shuffle => "shuffle",
-        Meeting::Ballot => "vote",
+fn noun(collective: Collective) -> &'static str {
+    match collective {
+        Collective::Barrier => "barrier",
+        Collective::Shuffle => "shuffle",
+        Collective::Ballot => "vote",
     }
 }

@@ -12,8 +12,8 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use libloading::Library;
-use passmode_device::cpu::Thread;
 use passmode_manifest::{Kernel, Manifest, Target};
+use passmode_protocol::cpu::Thread;
 
 use crate::backend::{Backend, Byte, Entry, Extent, Image, Limits};
 use crate::{Error, Grid, Result};

@@ -45,6 +45,9 @@ struct Crate {
     root: Root,
     #[serde(default)]
     proc_macro: bool,
+    /// Whether it needs machine code, which a macro that uses it does.
+    #[serde(default)]
+    rlib: bool,
     #[serde(default)]
     flags: Vec<String>,
 }
@@ -54,6 +57,9 @@ impl Crate {
     fn output(&self) -> (String, [&'static str; 2]) {
         match self.proc_macro {
             true => (format!("lib{}.so", self.name), ["--crate-type=proc-macro", "--emit=link"]),
+            false if self.rlib => {
+                (format!("lib{}.rlib", self.name), ["--crate-type=lib", "--emit=link"])
+            }
             false => (format!("lib{}.rmeta", self.name), ["--crate-type=lib", "--emit=metadata"]),
         }
     }

@@ -3,7 +3,8 @@
 use crate::error::{Failure, Result};
 
 /// What `ptxas` does not take as a name, although it looks like one.
-const RESERVED: [&str; 4] = ["function_name", "inlined_at", "WARP_SZ", "A7"];
+const RESERVED: [&str; 5] =
+    ["function_name", "inlined_at", "WARP_SZ", "A7", "__cuda_dummy_entry__"];
 
 pub fn check(name: &str) -> Result {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_$".contains(&byte);

@@ -1,0 +1,39 @@
+//! The names that mean something to the compiler.
+
+macro_rules! names {
+    ($($(#[$doc:meta])* $name:ident = $text:literal;)*) => {
+        $($(#[$doc])* pub const $name: &str = $text;)*
+
+        /// A constant of [`names`](crate::names) as a literal, which is all that an attribute takes.
+        #[macro_export]
+        macro_rules! name {
+            $(($name) => { $text };)*
+        }
+    };
+}
+
+names! {
+    /// The device library's crate.
+    DEVICE_CRATE = "passmode_device";
+    /// Begins the symbols that the compiler makes up.
+    PRIVATE_PREFIX = "__passmode_";
+    /// `#[kernel]` exports an ordinary function under its name with this prefix, which is valid
+    /// Rust on every target and with any compiler.
+    KERNEL_PREFIX = "__passmode_kernel_";
+    /// A static in this section exists once for each block of threads, and starts uninitialized.
+    SHARED_SECTION = ".passmode.shared";
+
+    // Builtins: foreign functions for what neither Rust nor an LLVM intrinsic can say.
+
+    /// `fn(*mut f32, f32) -> f32`: a relaxed atomic addition, which gives the old value.
+    ATOMIC_ADD_F32 = "passmode.atomic_add.f32";
+    /// The same for `f64`.
+    ATOMIC_ADD_F64 = "passmode.atomic_add.f64";
+    /// `fn()`: a release fence for the threads of one AMDGPU workgroup.
+    WORKGROUP_RELEASE = "passmode.workgroup_release";
+    /// `fn()`: an acquire fence for the same.
+    WORKGROUP_ACQUIRE = "passmode.workgroup_acquire";
+    /// `fn() -> *mut *const ()`: where a kernel's entry on the host stores the address of its
+    /// [`Thread`](crate::cpu::Thread).
+    THREAD_SLOT = "passmode.thread_slot";
+}
