@@ -72,31 +72,34 @@ pub fn shr(d: D) -> Result<Operation> {
     })
 }
 
-/// Takes `.clamp` or `.wrap`, and gives what that makes of an amount.
-fn amount_rule(d: D) -> Result<impl Fn(u64) -> u32 + Copy + use<>> {
-    let clamps = d.one_of(&[("clamp", true), ("wrap", false)])?;
-    Ok(move |amount: u64| (if clamps { amount.min(32) } else { amount % 32 }) as u32)
+/// Takes `.clamp` or `.wrap`, and gives the bits of an amount that count, and what they make.
+fn amount_rule(d: D) -> Result<(u64, impl Fn(u64) -> u32 + Copy + use<>)> {
+    let counted = d.one_of(&[("clamp", u64::MAX), ("wrap", 31)])?;
+    Ok((counted, move |amount: u64| (amount & counted).min(32) as u32))
 }
 
 pub fn shf(d: D) -> Result<Operation> {
-    let (left, amount, ty) =
+    let (left, (counted, amount), ty) =
         (d.one_of(&[("l", true), ("r", false)])?, amount_rule(d)?, d.ty("b32")?);
     d.elementwise(ty, Flow::Bitwise { data: 2 }, move |[low, high, c]| {
         (high << 32 | low) >> if left { 32 - amount(c) } else { amount(c) }
     })
+    .map(|operation| operation.reading(2..3, counted))
 }
 
 pub fn szext(d: D) -> Result<Operation> {
-    let (amount, ty) = (amount_rule(d)?, d.ty("u32 s32")?);
+    let ((counted, amount), ty) = (amount_rule(d)?, d.ty("u32 s32")?);
     d.elementwise(ty, Flow::Bitwise { data: 1 }, move |[a, b]| match amount(b) {
         0 => 0,
         width => Type { width, ..ty }.number(a & low_bits(width)) as u64,
     })
+    .map(|operation| operation.reading(1..2, counted))
 }
 
 pub fn bmsk(d: D) -> Result<Operation> {
-    let (amount, ty) = (amount_rule(d)?, d.ty("b32")?);
+    let ((counted, amount), ty) = (amount_rule(d)?, d.ty("b32")?);
     d.elementwise(ty, Flow::Whole, move |[start, width]| low_bits(amount(width)) << amount(start))
+        .map(|operation| operation.reading(0..2, counted))
 }
 
 pub fn popc(d: D) -> Result<Operation> {
@@ -153,6 +156,7 @@ pub fn bfe(d: D) -> Result<Operation> {
             width => Type { width, ..ty }.number(field & low_bits(width)) as u64,
         }
     })
+    .map(|operation| operation.reading(1..3, 0xff))
 }
 
 pub fn bfi(d: D) -> Result<Operation> {
@@ -162,6 +166,7 @@ pub fn bfi(d: D) -> Result<Operation> {
         let mask = place(low_bits(length as u32 & 0xff));
         (into & !mask) | (place(field) & mask)
     })
+    .map(|operation| operation.reading(2..4, 0xff))
 }
 
 /// Each mode of `prmt`, as the general form's selector for each value of the low two bits.
@@ -187,4 +192,5 @@ pub fn prmt(d: D) -> Result<Operation> {
         }
         result
     })
+    .map(|operation| operation.reading(2..3, if mode.is_some() { 3 } else { 0xffff }))
 }

@@ -1,5 +1,7 @@
 //! Taking one instruction's modifiers and operands. Whatever is left over is an error.
 
+use std::ops::Range;
+
 use super::Decode;
 use super::scope::{Binding, Scope};
 use super::symbols::Symbol;
@@ -86,6 +88,19 @@ impl Computation {
         let function =
             Box::new(move |all: [u64; MAX_SOURCES]| function(std::array::from_fn(|i| all[i])));
         Computation { destination, mask, sources, arity: N, function, flow }
+    }
+}
+
+impl Operation {
+    /// The same, where only the bits of `mask` count in its sources at `positions`, so that the
+    /// others may be unwritten.
+    pub(super) fn reading(mut self, positions: Range<usize>, mask: u64) -> Operation {
+        if let Operation::Compute(computation) = &mut self {
+            for source in &mut computation.sources[positions] {
+                source.mask &= mask;
+            }
+        }
+        self
     }
 }
 

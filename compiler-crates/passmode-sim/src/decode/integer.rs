@@ -149,6 +149,7 @@ fn product24(ty: Type, part: Part, a: u64, b: u64) -> u64 {
 pub fn mul24(d: D) -> Result<Operation> {
     let (part, ty) = (d.one_of(&HALVES)?, d.ty("u32 s32")?);
     d.elementwise(ty, product_flow(part), move |[a, b]| product24(ty, part, a, b))
+        .map(|operation| operation.reading(0..2, low_bits(24)))
 }
 
 pub fn mad24(d: D) -> Result<Operation> {
@@ -158,6 +159,7 @@ pub fn mad24(d: D) -> Result<Operation> {
         let sum = ty.number(product24(ty, part, a, b)) + ty.number(c);
         if saturates { ty.saturate(sum) } else { sum as u64 }
     })
+    .map(|operation| operation.reading(0..2, low_bits(24)))
 }
 
 pub fn sad(d: D) -> Result<Operation> {

@@ -39,7 +39,7 @@ impl Clock {
         self.0.is_none()
     }
 
-    fn is(&self, other: &Clock) -> bool {
+    pub fn is(&self, other: &Clock) -> bool {
         self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
     }
 

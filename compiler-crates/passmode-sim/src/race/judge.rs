@@ -29,6 +29,9 @@ struct Past {
     reads_to_come: usize,
     writes: Frontier,
     device_atomics: Frontier,
+    /// A reader's horizon, and how many events came before it, if it follows their blocks' writes.
+    /// So a grid that adds to a word, meets, and reads it costs a search for each block only.
+    cleared: Option<(Horizon, u64)>,
 }
 
 /// Writes in their order, without most of those for which a later one can stand.
@@ -65,15 +68,25 @@ impl Frontier {
 
 impl Past {
     /// The earlier write with which a read races.
-    fn conflict(&self, doubt: &Doubt) -> Option<Conflict> {
+    fn conflict(&mut self, doubt: &Doubt) -> Option<Conflict> {
         let (read, mut found) = (&doubt.event, None);
+        let cleared =
+            self.cleared.as_ref().filter(|(other, _)| doubt.horizon.is_shared_with(other));
+        let is_new = |it: &&(Event, u64)| cleared.is_none_or(|&(_, serial)| it.1 >= serial);
         let is_atomic = read.scope == Some(Scope::Device);
         let atomics = if is_atomic { &[][..] } else { &self.device_atomics.events };
-        for &(write, serial) in self.writes.events.iter().rev().chain(atomics.iter().rev()) {
+        let mut follows_all = !is_atomic;
+        let [plain, atomics] =
+            [&self.writes.events, atomics].map(|it| it.iter().rev().take_while(is_new));
+        for &(write, serial) in plain.chain(atomics) {
+            follows_all &= doubt.horizon.covers_block(write.actor.block, write.time);
             let bytes = conflicting_bytes(&write, serial, doubt);
             if bytes != 0 && merge(&mut found, write, bytes) == read.bytes {
                 break;
             }
+        }
+        if follows_all {
+            self.cleared = Some((doubt.horizon.clone(), doubt.serial));
         }
         found
     }

@@ -111,10 +111,10 @@ impl Detector {
     }
 
     /// What a survey leaves to be judged.
-    pub fn into_doubts(self) -> Option<Vec<Doubt>> {
+    pub fn into_doubts(self) -> Vec<Doubt> {
         match self {
-            Detector::Survey(survey) if !survey.doubts.is_empty() => Some(survey.doubts),
-            _ => None,
+            Detector::Survey(survey) => survey.doubts,
+            Detector::Off | Detector::Judge(_) => Vec::new(),
         }
     }
 }

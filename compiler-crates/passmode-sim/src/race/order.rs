@@ -48,6 +48,12 @@ impl Horizon {
         (block == self.actor.block && time <= self.barrier) || time <= self.clock.of_block(block)
     }
 
+    /// Whether both come from one barrier of one block, and have learnt nothing since.
+    pub fn is_shared_with(&self, other: &Horizon) -> bool {
+        (self.actor.block, self.barrier) == (other.actor.block, other.barrier)
+            && self.clock.is(&other.clock)
+    }
+
     pub fn covers(&self, actor: Actor, time: u32) -> bool {
         actor == self.actor
             || self.covers_block(actor.block, time)

@@ -17,6 +17,8 @@ pub struct Warp {
     pub at_collective: u32,
     /// Those that wait for their block's next turn.
     pub yielded: u32,
+    /// Those that a survey has left at a finding.
+    pub held: u32,
     /// Backward branches since some last yielded.
     pub laps: u64,
     /// Looks at a flag, since then or since the warp last changed one.
@@ -25,7 +27,7 @@ pub struct Warp {
 
 impl Warp {
     pub fn ready(&self) -> u32 {
-        self.alive & !(self.at_barrier | self.at_collective | self.yielded)
+        self.alive & !(self.at_barrier | self.at_collective | self.yielded | self.held)
     }
 }
 

@@ -12,6 +12,7 @@ mod call;
 mod collective;
 mod library;
 mod locate;
+mod lookahead;
 mod matrix;
 mod printf;
 mod report;
@@ -76,7 +77,7 @@ pub fn launch(job: Job<'_>, global: &mut Global, output: &mut Vec<u8>) -> Result
         output.truncate(printed);
         let mut grid = Grid::new(job, global, output, detector);
         let outcome = grid.run().and_then(|()| grid.check_results());
-        (outcome.map(|()| grid.counters), grid.detector)
+        (outcome.map(|()| grid.counters), grid.detector, grid.lookahead_end.is_some())
     };
     if job.options.checks {
         global.start_journal();
@@ -87,10 +88,12 @@ pub fn launch(job: Job<'_>, global: &mut Global, output: &mut Vec<u8>) -> Result
             true => Detector::Survey(Survey::new(most_doubts)),
             false => Detector::Off,
         };
-        let (mut outcome, detector) = run(global, detector);
-        if let Some(doubts) = detector.into_doubts() {
-            let judge = Judge::new(doubts, matches!(outcome, Err(Stop::Paused)));
-            (outcome, _) = run(global, Detector::Judge(judge));
+        let (mut outcome, detector, looked_ahead) = run(global, detector);
+        let doubts = detector.into_doubts();
+        // The judge stops at the finding that the survey went past, if not at a race before it.
+        if looked_ahead || !doubts.is_empty() {
+            let judge = Judge::new(doubts, !looked_ahead && matches!(outcome, Err(Stop::Paused)));
+            (outcome, ..) = run(global, Detector::Judge(judge));
         }
         match outcome {
             Ok(counters) => break Ok(counters),
@@ -120,6 +123,8 @@ struct Grid<'a> {
     resident: FxHashSet<u32>,
     activity: Activity,
     detector: Detector,
+    /// The count of thread instructions at which a survey that has met a finding stops.
+    lookahead_end: Option<u64>,
     releases: Releases,
     suspects: Vec<Suspect>,
     /// The last store of unwritten bits to each byte of an argument that must have none.
@@ -165,6 +170,7 @@ impl<'a> Grid<'a> {
             resident: FxHashSet::default(),
             activity: Activity::default(),
             detector,
+            lookahead_end: None,
             releases: Releases::default(),
             suspects: Vec::new(),
             unwritten_stores: BTreeMap::new(),

@@ -106,17 +106,24 @@ impl Grid<'_> {
         }
         let mut order: Vec<usize> = (0..block.warps.len()).collect();
         while block.warps.iter().any(|warp| warp.ready() != 0) {
+            self.check_lookahead()?;
             self.random.shuffle(&mut order);
             for &warp in &order {
                 Executor { grid: self, block, warp, pc: 0 }.run_warp()?;
             }
         }
-        match block.find(|warp| warp.alive) {
-            Some(_) if block.find(|warp| warp.yielded).is_none() => {
-                Err(self.deadlock(block).into())
-            }
-            _ => Ok(()),
+        if block.has_ended() || block.find(|warp| warp.yielded).is_some() {
+            return Ok(());
         }
+        if block.find(|warp| warp.held).is_none() {
+            return Err(self.deadlock(block).into());
+        }
+        // The rest wait for those that are held, so nothing more happens in this block.
+        for warp in &mut block.warps {
+            warp.alive = 0;
+        }
+        self.activity.progressed = true;
+        Ok(())
     }
 }
 

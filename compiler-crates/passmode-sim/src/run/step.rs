@@ -42,7 +42,11 @@ impl Executor<'_, '_> {
                     second = second.min(own);
                 }
             }
-            self.run_together(lanes, second)?;
+            let warp = self.warp;
+            if let Err(stop) = self.run_together(lanes, second) {
+                self.grid.hold(stop, self.block, warp, lanes)?;
+                self.warp = warp;
+            }
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use crate::{HEADER, run_on};
 
 /// Each thread has a row of eight 64-bit words: four for inputs, and then its results.
 const ROW_BYTES: usize = 64;
-const RESULTS_AT: usize = 32;
+pub const RESULTS_AT: usize = 32;
 
 /// Not a multiple of 32, so each block has full warps and a partial one.
 const BLOCK: usize = 100;
@@ -57,7 +57,12 @@ impl Form {
 
     /// A kernel in which each thread applies the form to its row.
     pub fn ptx(&self, operands: Operands<'_>) -> String {
-        let mut body = String::new();
+        self.ptx_between("", operands, "")
+    }
+
+    /// The same, with statements before it reads `%row`, and after it has written it.
+    pub fn ptx_between(&self, before: &str, operands: Operands<'_>, after: &str) -> String {
+        let mut body = before.to_owned();
         for (index, ty) in self.inputs.iter().enumerate() {
             let (bits, at) = (ty.register_bits(), 8 * index);
             if *ty == Type::PREDICATE {
@@ -91,7 +96,7 @@ mov.u32 %t, %tid.x;
 mov.u32 %b, %ctaid.x;
 mad.lo.u32 %t, %b, {BLOCK}, %t;
 mad.wide.u32 %row, %t, {ROW_BYTES}, %row;
-{body}{instruction}\n{stores}ret;\n}}\n"
+{body}{instruction}\n{stores}{after}ret;\n}}\n"
         )
     }
 

@@ -174,6 +174,24 @@ fn threads_have_three_coordinates_and_a_finding_names_them() {
 }
 
 #[test]
+fn a_launch_ends_at_its_first_finding_however_large_its_grid() {
+    let ptx = format!(
+        "{HEADER}.entry count(.param .u64 total) {{
+            .reg .b64 %d; .reg .b32 %r; .reg .pred %p;
+            ld.param.u64 %d, [total]; atom.add.u32 %r, [%d], 1; setp.eq.u32 %p, %r, 99; @%p trap;
+        }}"
+    );
+    let mut simulator = Simulator::default();
+    let (module, total) = (simulator.load(&ptx).unwrap(), simulator.allocate(4, 4).unwrap());
+    let (mut bytes, parameters): (_, &[&[u8]]) = ([0; 4], &[&total.to_le_bytes()]);
+    simulator.write(total, &bytes).unwrap();
+    let launch = Launch::new("count", [1 << 30, 1, 1], [32, 1, 1], parameters);
+    assert_eq!(finding(simulator.launch(&module, &launch)).kind, Kind::Trap);
+    simulator.read(total, &mut bytes).unwrap();
+    assert_eq!(words(&bytes), [128]);
+}
+
+#[test]
 fn the_limits_are_the_user_s() {
     let body = ".local .b8 big[20000]; mov.u32 %r1, 0;
         COUNT: st.local.u8 [big], 1; add.u32 %r1, %r1, 1; setp.lt.u32 %p1, %r1, 1000; @%p1 bra COUNT;";

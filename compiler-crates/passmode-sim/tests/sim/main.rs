@@ -16,6 +16,7 @@ mod rounding;
 mod schedule;
 mod table;
 mod types;
+mod unwritten;
 
 use passmode_sim::{Counters, Error, Launch, Options, Simulator};
 

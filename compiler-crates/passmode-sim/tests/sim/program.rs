@@ -200,11 +200,12 @@ impl Program {
         unchecked.checks = false;
         let result = self.run(unchecked);
         let why = match self.finds.as_deref().and_then(|finding| finding.split(' ').next()) {
-            Some("Race") => result.err()?.to_string(),
-            // What the unchecked run makes of these depends on the program.
-            Some("OutOfBounds" | "NeverWritten" | "ReadOnlyWritten" | "DivergentBarrier") => {
-                return None;
+            Some(kind @ ("Race" | "NeverWritten")) => {
+                let Err(Error::Finding(finding)) = result else { return None };
+                (format!("{:?}", finding.kind) == kind).then(|| finding.to_string())?
             }
+            // Some of these stop a GPU too.
+            Some("OutOfBounds" | "ReadOnlyWritten" | "DivergentBarrier") => return None,
             _ => self.mismatch(&result)?,
         };
         Some(format!("{} (without checks): {why}", self.title))
