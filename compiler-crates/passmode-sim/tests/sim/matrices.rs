@@ -41,7 +41,7 @@ impl Matrix {
         };
         let rows =
             (0..rows).map(|_| (0..columns).map(|_| rng.i64(range.clone())).collect()).collect();
-        Matrix { ty: Type::named(ty.trim_start_matches('t')).unwrap(), layout, rows }
+        Matrix { ty: Type::named(ty).unwrap(), layout, rows }
     }
 
     fn fragment(&self, lane: usize) -> Vec<u8> {

@@ -15,7 +15,7 @@ use crate::types::Type;
 const WITHOUT_MEANING: [&str; 2] = ["nanosleep", "prefetch"];
 
 /// Modifiers that could be mistaken for one another. The empty one stands for leaving it out.
-const RIVALS: [&str; 17] = [
+const RIVALS: [&str; 23] = [
     "rn rz rm rp",
     "rni rzi rmi rpi",
     "ftz ",
@@ -33,13 +33,21 @@ const RIVALS: [&str; 17] = [
     "f4e b4e rc8 ecl ecr rc16",
     "finite infinite number notanumber normal subnormal",
     "f16 bf16",
+    "up down bfly idx",
+    "all any uni",
+    "sync arrive",
+    "aligned ",
+    "nc ",
+    "trans ",
 ];
 
 /// Changes that the ISA gives no way to tell apart: the two kinds of half differ in these only by
-/// an unspecified NaN, a subnormal's cosine is 1, `set` writes all ones, and no root is negative.
-const SYNONYMS: [&str; 6] = [
+/// an unspecified NaN, a subnormal's cosine is 1, 64 bits are not extended, `set` writes all ones,
+/// and no root is negative.
+const SYNONYMS: [&str; 7] = [
     "abs: f16 as bf16",
     "cos: ftz as ",
+    "ld: u64 as s64",
     "neg: f16 as bf16",
     "set: u16 as s16",
     "sqrt: rm as rz",
@@ -47,15 +55,12 @@ const SYNONYMS: [&str; 6] = [
 ];
 
 /// Opcodes that treat signed and unsigned integers alike.
-const SIGN_BLIND: [&str; 7] = ["add", "addc", "mov", "selp", "slct", "sub", "subc"];
+const SIGN_BLIND: [&str; 8] = ["add", "addc", "mov", "selp", "slct", "st", "sub", "subc"];
 
-/// `ptx` without the lines whose opcode is `target`.
-fn without(ptx: &str, target: &str) -> String {
-    let is_kept = |line: &&str| {
-        let word = line.split([' ', ';']).find(|word| !word.is_empty() && !word.starts_with('@'));
-        word.map(opcode) != Some(target)
-    };
-    ptx.split_inclusive('\n').filter(is_kept).collect()
+/// The form of the instruction on a line, after its guard.
+fn form_on(line: &str) -> &str {
+    let mut words = line.split([' ', ';', '\n']);
+    words.find(|word| !word.is_empty() && !word.starts_with('@')).unwrap_or("")
 }
 
 /// Whether the case fails once its instruction's line has become `change` of it.
@@ -80,22 +85,28 @@ fn with_wrong_result(case: &Case, line: &str) -> String {
     }
 }
 
-fn notices_removal(program: &Program, target: &str) -> bool {
+/// The same for a program, with `change` applied to each line of its body.
+fn program_notices(program: &Program, change: impl Fn(&str) -> String) -> Option<bool> {
     let mut mutant = program.clone();
-    mutant.body = without(&program.body, target);
+    mutant.body = program.body.split_inclusive('\n').map(change).collect();
     if mutant.body == program.body {
-        return false;
+        return None;
     }
-    let result = mutant.run(options(0));
-    !matches!(result, Err(Error::Ptx { .. })) && mutant.mismatch(&result).is_some()
+    match mutant.run(options(0)) {
+        Err(Error::Ptx { .. }) => None,
+        result => Some(mutant.mismatch(&result).is_some()),
+    }
 }
 
 /// The opcodes that could do nothing at all with every test still green.
 fn unnoticed<'a>(opcodes: &[&'a str], cases: &[Case], programs: &[Program]) -> Vec<&'a str> {
     let noticed = |target: &str| {
         let mut cases = cases.iter().filter(|case| case.form.opcode() == target);
+        let remove = |line: &str| {
+            if opcode(form_on(line)) == target { String::new() } else { line.to_owned() }
+        };
         cases.any(|case| notices(case, |_| String::new()) == Some(true))
-            || programs.iter().any(|program| notices_removal(program, target))
+            || programs.iter().any(|program| program_notices(program, remove) == Some(true))
     };
     opcodes.iter().copied().filter(|target| !noticed(target)).collect()
 }
@@ -144,29 +155,45 @@ fn rivals(opcode: &str, modifier: &str) -> BTreeSet<String> {
     rivals
 }
 
-#[test]
-fn a_modifier_that_is_ignored_or_mistaken_turns_a_test_red() {
-    let mut mistakes: BTreeMap<String, bool> = BTreeMap::new();
-    for case in cases() {
-        let (name, opcode) = (&case.form.name, case.form.opcode());
-        for (position, modifier) in name.split('.').enumerate().skip(1) {
-            for rival in rivals(opcode, modifier) {
-                let mistake = format!("{opcode}: {modifier} as {rival}");
-                if mistakes.get(&mistake) == Some(&true) {
-                    continue;
-                }
-                let mut parts: Vec<&str> = name.split('.').collect();
+/// For each mistake in an opcode's modifiers that was tried, whether a test has noticed it.
+#[derive(Default)]
+struct Mistakes(BTreeMap<String, bool>);
+
+impl Mistakes {
+    /// `notices` gets each form that `form` could be mistaken for.
+    fn make(&mut self, form: &str, notices: impl Fn(&str) -> Option<bool>) {
+        for (position, modifier) in form.split('.').enumerate().skip(1) {
+            for rival in rivals(opcode(form), modifier) {
+                let mistake = format!("{}: {modifier} as {rival}", opcode(form));
+                let mut parts: Vec<&str> = form.split('.').collect();
                 parts[position] = &rival;
                 parts.retain(|part| !part.is_empty());
-                if let Some(noticed) =
-                    notices(&case, |line| line.replacen(name, &parts.join("."), 1))
+                if self.0.get(&mistake) != Some(&true)
+                    && let Some(noticed) = notices(&parts.join("."))
                 {
-                    mistakes.insert(mistake, noticed);
+                    self.0.insert(mistake, noticed);
                 }
             }
         }
     }
-    assert!(mistakes.len() > 400, "only {} mistakes were tried", mistakes.len());
+}
+
+#[test]
+fn a_modifier_that_is_ignored_or_mistaken_turns_a_test_red() {
+    let mut mistakes = Mistakes::default();
+    for case in cases() {
+        let form = &case.form.name;
+        mistakes.make(form, |wrong| notices(&case, |line| line.replacen(form, wrong, 1)));
+    }
+    for program in programs() {
+        for form in program.body.lines().map(form_on) {
+            mistakes.make(form, |wrong| {
+                program_notices(&program, |line| line.replacen(form, wrong, 1))
+            });
+        }
+    }
+    let Mistakes(mut mistakes) = mistakes;
+    assert!(mistakes.len() > 500, "only {} mistakes were tried", mistakes.len());
     mistakes.retain(|_, noticed| !*noticed);
     assert_eq!(mistakes.keys().collect::<Vec<_>>(), SYNONYMS);
 }

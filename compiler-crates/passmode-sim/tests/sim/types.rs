@@ -93,7 +93,7 @@ impl Type {
             "pred" => return Some(Type::PREDICATE),
             "f16" => (Class::Float(Format::F16), 16),
             "bf16" => (Class::Float(Format::BF16), 16),
-            "f32" => (Class::Float(Format::F32), 32),
+            "f32" | "tf32" => (Class::Float(Format::F32), 32),
             "f64" => (Class::Float(Format::F64), 64),
             _ => match scalar.split_at_checked(1)? {
                 ("b" | "u", bits) => (Class::Unsigned, bits.parse().ok()?),

@@ -55,7 +55,11 @@ fn launders(form: &Form, rng: &mut Rng) -> Option<String> {
 #[test]
 fn what_changes_with_unwritten_bits_is_unwritten() {
     let mut forms = BTreeMap::new();
-    for case in cases().into_iter().filter(|case| case.form.opcode() != "lop3") {
+    // The first two cannot run on many rows. The last takes a partly written word as written, since
+    // an atomic on a byte must compare the padding beside it.
+    let is_left_out =
+        |form: &Form| ["lop3", ".shared", ".cas"].iter().any(|it| form.name.contains(it));
+    for case in cases().into_iter().filter(|case| !is_left_out(&case.form)) {
         forms.insert((case.form.name.clone(), case.form.results.len()), case.form);
     }
     let mut rng = Rng::with_seed(1);
