@@ -4,7 +4,7 @@ use std::path::Path;
 
 use passmode_tests::{repository, succeeds};
 
-use crate::{build, input};
+use crate::{build, build_cases, input};
 
 #[track_caller]
 fn assert_is_untouched(source: &Path) -> String {
@@ -21,6 +21,14 @@ fn assert_is_untouched(source: &Path) -> String {
 #[test]
 fn the_examples_and_benchmarks_have_the_same_ptx() {
     assert_is_untouched(&repository().join("benchmarks/kernels/lib.rs"));
+}
+
+#[test]
+fn an_optional_reference_to_shared_memory_is_still_read_from_there() {
+    let ptx = succeeds(&mut build_cases("constant-pointers", "sm_90"));
+    let (_, rest) = ptx.split_once(".entry first_element(").unwrap();
+    let (kernel, _) = rest.split_once("\n}\n").unwrap();
+    assert!(kernel.contains("ld.shared") && !kernel.contains("\tld.b"), "{kernel}");
 }
 
 #[test]

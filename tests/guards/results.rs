@@ -116,10 +116,12 @@ macro_rules! guards {
 guards! {
     baseless_pointers,
     constant_pointers,
+    leading_zeros,
     mixed_strides,
     nan_signs,
     odd_globals,
     shared_tables,
+    shifts_of_128_bits,
     sign_bit_shift,
     wide_shift_amount,
     wrapping_indices,

@@ -83,10 +83,22 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::BeforeCodegen(gpu::mixed_strides::run)],
     },
     Guard {
+        name: "shifts-of-128-bits",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::shifts_of_128_bits::run)],
+    },
+    Guard {
         name: "wide-shift-amount",
         targets: &[Arch::Nvptx],
         upstream: Some("https://github.com/llvm/llvm-project/pull/201165"),
         actions: &[Action::BeforeCodegen(nvptx::wide_shift_amount::run)],
+    },
+    Guard {
+        name: "leading-zeros",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::leading_zeros::run)],
     },
     Guard {
         name: "sign-bit-shift",

@@ -2,9 +2,10 @@
 //! two count in elements of different sizes, and merges accesses that are not neighbours. It does
 //! so only for widened indices, so those are multiplied out.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::Target;
+use crate::guards::reachable;
 use crate::ir::{Builder, Instruction, Module, Opcode, Value};
 
 pub fn run(module: &Module, _: &Target) {
@@ -16,20 +17,40 @@ pub fn run(module: &Module, _: &Target) {
                 && it.operand_count() == 2
                 && is_widened(it.operand(1))
         });
-        // For each base, its one stride, or none if it has several.
-        let mut strides = HashMap::new();
+        let mut by_base: HashMap<_, Vec<_>> = HashMap::new();
         for step in &steps {
-            let stride = Some(step.indexed_type().size());
-            let known = strides.entry(base(step.operand(0))).or_insert(stride);
-            if *known != stride {
-                *known = None;
-            }
+            by_base.entry(base(step.operand(0))).or_default().push(*step);
         }
-        steps.retain(|step| strides[&base(step.operand(0))].is_none());
-        for step in steps {
+        let confusable: HashSet<_> = by_base.values().flat_map(|it| confusable(it)).collect();
+        for step in steps.into_iter().filter(|it| confusable.contains(it)) {
             count_in_bytes(step);
         }
     }
+}
+
+/// Of the steps from one base, those whose index may lie a constant away from one of another stride.
+fn confusable<'m>(steps: &[Instruction<'m>]) -> Vec<Instruction<'m>> {
+    let stride = |step: &Instruction<'_>| step.indexed_type().size();
+    if steps.iter().all(|step| stride(step) == stride(&steps[0])) {
+        return Vec::new();
+    }
+    let mut users: HashMap<_, Vec<_>> = HashMap::new();
+    for step in steps {
+        for variable in variables(step.operand(1)) {
+            users.entry(variable).or_default().push(*step);
+        }
+    }
+    users.retain(|_, steps| steps.iter().any(|step| stride(step) != stride(&steps[0])));
+    users.into_values().flatten().collect()
+}
+
+/// What an index is computed from. Loop counters can run in step, so every `phi` is `None`.
+fn variables(index: Value<'_>) -> impl Iterator<Item = Option<Value<'_>>> {
+    let parts = reachable([index], |value| match value.operator() {
+        Some(Opcode::Load | Opcode::Phi) => Vec::new(),
+        _ => value.operands().into_iter().filter(|it| !it.is_constant()).collect(),
+    });
+    parts.into_iter().map(|part| Some(part).filter(|it| it.operator() != Some(Opcode::Phi)))
 }
 
 /// Constant offsets are moved behind the index before the vectorizer runs.

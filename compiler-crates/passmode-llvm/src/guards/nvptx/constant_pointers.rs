@@ -2,10 +2,10 @@
 //! moves it into the window too. It does not come back the same, and may equal a real pointer
 //! there: `None` turns into `Some`.
 
-use super::pointers::{self, GENERIC, Windowed};
+use super::pointers::{self, Windowed, is_number};
 use crate::Target;
 use crate::guards::freezer::Freezer;
-use crate::ir::{Module, Opcode, Value, ValueKind};
+use crate::ir::{Module, Opcode};
 
 pub fn run(module: &Module, _: &Target) {
     for function in module.functions() {
@@ -18,24 +18,16 @@ pub fn run(module: &Module, _: &Target) {
             continue;
         }
         let (windowed, seen) = (Windowed::of(function), pointers::seen(function, |_| true));
+        meetings.retain(|it| {
+            (it.opcode() == Opcode::ICmp || seen.contains(it))
+                && it.operands().into_iter().any(|operand| windowed.contains(operand))
+        });
+        pointers::keep_accesses_in_window(&meetings);
         let mut freezer = Freezer::default();
         for meeting in meetings {
-            let operands = meeting.operands();
-            let is_seen = meeting.opcode() == Opcode::ICmp || seen.contains(&meeting.value());
-            if is_seen && operands.iter().any(|it| windowed.contains(*it)) {
-                for index in (0..operands.len()).filter(|it| is_number(operands[*it])) {
-                    freezer.freeze_operand(meeting, index);
-                }
+            for index in (0..meeting.operand_count()).filter(|it| is_number(meeting.operand(*it))) {
+                freezer.freeze_operand(meeting, index);
             }
         }
-    }
-}
-
-/// Whether this is null or a number, which points into no address space.
-fn is_number(pointer: Value<'_>) -> bool {
-    match (pointer.kind(), pointer.operator()) {
-        (ValueKind::Expression, Some(Opcode::GetElementPtr)) => is_number(pointer.operand(0)),
-        (ValueKind::Expression, Some(Opcode::IntToPtr)) => true,
-        _ => pointer.ty().address_space() == Some(GENERIC) && pointer.is_zero(),
     }
 }

@@ -5,10 +5,11 @@
 use std::collections::HashSet;
 
 use crate::guards::reachable;
-use crate::ir::{Function, Instruction, Opcode, Position, Value};
+use crate::ir::{Builder, Function, Instruction, Opcode, Position, Value, ValueKind};
 
 pub const GENERIC: u32 = 0;
 pub const SHARED: u32 = 3;
+const LOCAL: u32 = 5;
 
 /// The pointers that this one is computed from.
 pub fn inputs(pointer: Value<'_>) -> Vec<Value<'_>> {
@@ -33,11 +34,25 @@ pub fn derived<'m>(
 ) -> HashSet<Value<'m>> {
     let instructions = function.instructions().into_iter().map(Instruction::value);
     let first = instructions.filter(|it| inputs(*it).into_iter().any(&is_origin));
-    reachable(first, |pointer| {
+    dependents(first)
+}
+
+/// These pointers, and all that are computed from them.
+pub fn dependents<'m>(pointers: impl IntoIterator<Item = Value<'m>>) -> HashSet<Value<'m>> {
+    reachable(pointers, |pointer| {
         let mut users = pointer.users();
         users.retain(|user| inputs(*user).contains(&pointer));
         users
     })
+}
+
+/// Whether this is null or a number, which points into no address space.
+pub fn is_number(pointer: Value<'_>) -> bool {
+    match (pointer.kind(), pointer.operator()) {
+        (ValueKind::Expression, Some(Opcode::GetElementPtr)) => is_number(pointer.operand(0)),
+        (ValueKind::Expression, Some(Opcode::IntToPtr)) => true,
+        _ => pointer.ty().address_space() == Some(GENERIC) && pointer.is_zero(),
+    }
 }
 
 /// The generic pointers of a function that may be moved to a window: shared memory, the stack or
@@ -89,4 +104,39 @@ pub fn seen<'m>(
 
 fn only_accesses(intrinsic: &str) -> bool {
     ["llvm.mem", "llvm.lifetime", "llvm.assume"].iter().any(|it| intrinsic.starts_with(it))
+}
+
+/// For pointers that are about to be kept generic. When one is accessed it does lie in its window,
+/// so each access converts it for itself.
+pub fn keep_accesses_in_window(pointers: &[Instruction<'_>]) {
+    let Some(first) = pointers.first() else { return };
+    let affected = dependents(pointers.iter().map(|it| it.value()));
+    for access in first.function().instructions() {
+        if let Some(address) = access.plain_address().filter(|it| affected.contains(it))
+            && let Some(window) = only_window(address)
+        {
+            let (builder, ty) = (Builder::before(access), access.module().pointer_type(window));
+            let inside = builder.cast(Opcode::AddrSpaceCast, address, ty);
+            let generic = builder.cast(Opcode::AddrSpaceCast, inside, address.ty());
+            access.set_operand(access.operand_count() - 1, generic);
+        }
+    }
+}
+
+/// The address space of all the allocations that a pointer may come from.
+fn only_window(pointer: Value<'_>) -> Option<u32> {
+    let mut windows = HashSet::new();
+    for origin in origins([pointer]) {
+        if origin.ty().address_space() == Some(SHARED) {
+            windows.insert(SHARED);
+        } else if origin.operator() == Some(Opcode::Alloca) {
+            windows.insert(LOCAL);
+        } else if inputs(origin).is_empty()
+            && !is_number(origin)
+            && origin.kind() != ValueKind::Undefined
+        {
+            return None;
+        }
+    }
+    windows.iter().next().copied().filter(|_| windows.len() == 1)
 }

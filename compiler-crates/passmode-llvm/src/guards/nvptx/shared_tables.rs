@@ -2,11 +2,8 @@
 //! memory are not known when a module is loaded, so no table can hold them. Reading such a table
 //! becomes choosing among its entries.
 
-use std::collections::HashSet;
-
 use super::pointers::{self, SHARED};
 use crate::Target;
-use crate::guards::reachable;
 use crate::ir::{Builder, Global, Instruction, Module, Opcode, Predicate, Value};
 
 pub fn run(module: &Module, _: &Target) {
@@ -19,7 +16,7 @@ pub fn run(module: &Module, _: &Target) {
         {
             continue;
         }
-        let addresses = addresses_in(table);
+        let addresses = pointers::dependents([table.value()]);
         for load in module.instructions() {
             if load.opcode() == Opcode::Load && addresses.contains(&load.operand(0)) {
                 choose(load, table, &entries);
@@ -27,14 +24,6 @@ pub fn run(module: &Module, _: &Target) {
         }
         table.redefine(initializer.ty().const_zero());
     }
-}
-
-fn addresses_in(table: Global<'_>) -> HashSet<Value<'_>> {
-    reachable([table.value()], |address| {
-        let mut users = address.users();
-        users.retain(|user| pointers::inputs(*user).contains(&address));
-        users
-    })
 }
 
 fn choose<'m>(load: Instruction<'m>, table: Global<'m>, entries: &[Value<'m>]) {

@@ -18,10 +18,10 @@ pub fn run(module: &Module, _: &Target) {
         let seen = pointers::seen(function, |comparison| {
             !comparison.operands().into_iter().all(|it| windowed.contains(it))
         });
+        steps.retain(|step| windowed.contains(step.value()) && seen.contains(step));
+        pointers::keep_accesses_in_window(&steps);
         for step in steps {
-            if windowed.contains(step.value()) && seen.contains(&step.value()) {
-                step.set_operand(0, Builder::before(step).freeze(step.operand(0)));
-            }
+            step.set_operand(0, Builder::before(step).freeze(step.operand(0)));
         }
     }
 }
