@@ -1,7 +1,7 @@
 //! The order in which a divergent warp's threads run, so that they meet again as early as they can.
 //!
 //! An instruction ranks after all that lead to it, back edges aside, and after the whole of any loop
-//! that it follows. The order of the text is no guide: compilers move rare paths to the end.
+//! that it follows or heads. The order of the text is no guide: compilers move rare paths to the end.
 
 use crate::program::{Instruction, Operation, Pc};
 
@@ -38,6 +38,10 @@ pub fn assign(code: &mut [Instruction], start: Pc) {
                 pending.extend(&predecessors[member]);
             }
         }
+    }
+    // A header ranks last in its loop, so that threads wait there for the rest to end their trip.
+    for key in &mut keys {
+        key.push(usize::MAX);
     }
     let mut ranked: Vec<usize> = (0..order.len()).collect();
     ranked.sort_by_key(|&index| &keys[index]);

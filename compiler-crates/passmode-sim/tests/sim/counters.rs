@@ -60,6 +60,18 @@ fn a_warp_pays_for_both_arms_and_once_for_what_follows() {
     }
 }
 
+/// `ptxas` joins such back edges, and has the warp meet before it goes round again.
+#[test]
+fn threads_that_continue_a_loop_wait_for_the_rest_of_their_warp() {
+    let body = "mov.u32 %r1, 0;
+        NEXT: add.u32 %r1, %r1, 1; setp.gt.u32 %p1, %r1, 4; @%p1 bra DONE;
+        cvt.rn.f32.u32 %r2, %r1; @%odd bra NEXT;
+        mov.u32 %r2, 0; bra.uni NEXT;
+        DONE: ret;";
+    let conversions = |body| count("threads 32", body).of_class(Class::Conversion);
+    assert_eq!(conversions(body), conversions("ret;") + 4);
+}
+
 #[test]
 fn sectors_are_the_distinct_32_byte_pieces_of_each_access() {
     let accesses = [
