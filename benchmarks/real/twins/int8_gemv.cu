@@ -4,7 +4,7 @@ extern "C" __global__ void int8_gemv(const int4 *__restrict__ w, const int4 *__r
                                      int *__restrict__ y, int n) {
     int row = (blockIdx.x * blockDim.x + threadIdx.x) / 32, lane = threadIdx.x % 32, sum = 0;
     w += row * n;
-#pragma unroll 1
+#pragma unroll 4
     for (int i = lane; i < n; i += 32) {
         int4 a = w[i], b = x[i];
         sum = __dp4a(a.w, b.w, __dp4a(a.z, b.z, __dp4a(a.y, b.y, __dp4a(a.x, b.x, sum))));

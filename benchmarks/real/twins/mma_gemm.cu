@@ -7,7 +7,6 @@ mma_gemm(const unsigned *__restrict__ a, const unsigned *__restrict__ b, float2 
     int k2 = k / 2, n2 = n / 2;
     float d0 = 0, d1 = 0, d2 = 0, d3 = 0;
     const unsigned *top = a + row * k2 + q, *low = top + 8 * k2, *right = b + (col + g) * k2 + q;
-#pragma unroll 1
     for (int p = 0; p < k2; p += 8) {
         asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 "
             "{%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"

@@ -42,7 +42,6 @@ extern "C" __global__ void path_tracer(const float4 *__restrict__ spheres, int c
     for (int bounce = 0; bounce < 8; bounce++) {
         float nearest = INFINITY;
         V centre = {};
-#pragma unroll 1
         for (int i = 0; i < count; i++) {
             float4 s = spheres[i];
             V c = {s.x, s.y, s.z}, oc = c - from;
