@@ -8,7 +8,7 @@ extern "C" __global__ void spmv(const int *__restrict__ starts, const int *__res
         return;
     }
     double sum = 0;
-#pragma unroll 1
+#pragma unroll 4
     for (int i = starts[row] + lane, end = starts[row + 1]; i < end; i += 32) {
         sum += values[i] * x[columns[i]];
     }

@@ -53,12 +53,12 @@ pub fn int8_gemv(scale: usize) -> Problem {
         .twin_size(columns / 16)
 }
 
-/// Rows have up to 255 entries, near the diagonal.
+/// Rows have up to 511 entries, near the diagonal.
 pub fn spmv(scale: usize) -> Problem {
-    let (rows, columns) = (30 * scale, 30 * scale + 1024);
+    let (rows, columns) = (30 * scale, 30 * scale + 2048);
     let (mut starts, mut indices) = (vec![0], Vec::new());
     for row in 0..rows {
-        for entry in 0..word(C, row) % 256 {
+        for entry in 0..word(C, row) % 512 {
             indices.push(row as u32 + 4 * entry + word(C, indices.len()) % 4);
         }
         starts.push(indices.len());
