@@ -115,6 +115,24 @@ fn a_filter_selects_by_name_or_symbol() {
 }
 
 #[test]
+fn the_instances_of_every_example_are_listed_for_every_target() {
+    for entry in std::fs::read_dir(passmode_tests::repository().join("examples")).unwrap() {
+        let example = entry.unwrap().path();
+        if example.extension().is_some_and(|it| it == "rs") {
+            for target in ["host", "nvptx64", "amdgcn"] {
+                let mut abi = passmode_tests::passmode();
+                let listing = succeeds(abi.arg("abi").arg(&example).args([
+                    "--instances",
+                    "--target",
+                    target,
+                ]));
+                assert!(listing.contains("\nfn "), "{example:?} for {target}: {listing}");
+            }
+        }
+    }
+}
+
+#[test]
 fn the_json_has_rustcs_modes_and_llvms_parameters() {
     let source = "#[track_caller] pub fn f(_: (), xs: &mut [u16]) -> [u8; 3] { loop {} }";
     let report = Subject::no_core(source, "x86_64-unknown-linux-gnu").json(&[]);
