@@ -11,32 +11,73 @@ use passmode_tests::kernels::{CPU, RustcNvptx};
 use passmode_tests::{passmode, repository, succeeds};
 
 const EXAMPLE_RUNS: usize = 9;
-const AGAINST_RUSTC: f64 = 1.0;
+const AGAINST_RUSTC: f64 = 0.9;
 const GROWTH_RUNS: usize = 3;
-const FUNCTIONS: [usize; 2] = [200, 2000];
 const GROWTH: f64 = 12.0;
 
-/// Writes one function, given its number and how many there are.
-type Function = fn(usize, usize) -> String;
+/// A generated crate that is compiled at one size, and at ten times that.
+struct Shape {
+    /// What the size counts.
+    unit: &'static str,
+    size: usize,
+    source: fn(usize) -> String,
+}
 
-const SHAPES: [(&str, Function); 2] = [
-    ("kernels", |n, _| {
+const SHAPES: [Shape; 5] = [
+    Shape { unit: "kernels", size: 200, source: kernels },
+    Shape { unit: "functions below one kernel", size: 200, source: call_tree },
+    Shape { unit: "reads of a constant table with 16 KiB for each", size: 25, source: table_reads },
+    Shape { unit: "enums nested in a parameter", size: 10, source: nested_enums },
+    Shape { unit: "references in a parameter", size: 200, source: inner_references },
+];
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|n| line(n) + "\n").collect()
+}
+
+fn kernels(count: usize) -> String {
+    lines(count, |n| {
         format!(
             "#[kernel] pub fn k{n}(x: &[u32], mut y: Output<u32>) {{
                 if let Some((i, y)) = y.element() {{ *y = x[i].rotate_left(3) ^ {n} }}
             }}"
         )
-    }),
-    ("functions below one kernel", |n, count| {
+    })
+}
+
+fn call_tree(count: usize) -> String {
+    let functions = lines(count, |n| {
         let callees = (2 * n + 1..count).take(2).map(|callee| format!(" ^ f{callee}(x, i / 2)"));
         let callees: String = callees.collect();
-        let kernel = "#[kernel] pub fn k(x: &[u32], y: &mut u32) { *y = f0(x, x.len() / 2) }";
         format!(
-            "#[inline(never)] fn f{n}(x: &[u32], i: usize) -> u32 {{ x[i].wrapping_add({n}){callees} }} {}",
-            if n == 0 { kernel } else { "" }
+            "#[inline(never)] fn f{n}(x: &[u32], i: usize) -> u32 {{ x[i].wrapping_add({n}){callees} }}"
         )
-    }),
-];
+    });
+    functions + "#[kernel] pub fn k(x: &[u32], y: &mut u32) { *y = f0(x, x.len() / 2) }"
+}
+
+fn table_reads(count: usize) -> String {
+    let length = count * 4096;
+    let reads =
+        lines(count, |_| format!("*s = s.wrapping_mul(31) ^ TABLE[*s as usize % {length}];"));
+    format!(
+        "const TABLE: [u32; {length}] = {{ let mut t = [0; {length}]; t[5] = 7; t[{length} - 1] = 9; t }};
+        #[kernel] pub fn k(s: &mut u32) {{ {reads} }}"
+    )
+}
+
+fn nested_enums(depth: usize) -> String {
+    let enums = lines(depth, |n| format!("pub enum E{} {{ A(E{n}), B(E{n}) }}", n + 1));
+    format!(
+        "type E0 = u8; {enums}
+        #[kernel] pub fn k(e: E{depth}, out: &mut bool) {{ *out = matches!(e, E{depth}::A(_)) }}"
+    )
+}
+
+fn inner_references(count: usize) -> String {
+    let updates = lines(count, |n| format!("*all[{n}] ^= {n} + 1;"));
+    format!("#[kernel] pub fn k(all: [&mut u32; {count}]) {{ {updates} }}")
+}
 
 /// Seconds by the clock, and seconds of CPU in all the processes that were started.
 #[derive(Clone, Copy)]
@@ -133,25 +174,26 @@ fn against_rustc(folder: &Path) -> bool {
         wall: geometric_mean(rows.iter().map(|row| row[0].wall / row[rival].wall)),
         cpu: geometric_mean(rows.iter().map(|row| row[0].cpu / row[rival].cpu)),
     };
-    let (linked, Time { wall, cpu }) = (means(1), means(2));
-    println!("against rustc alone, which links nothing: {wall:.2}x wall, {cpu:.2}x CPU");
-    report("against rustc, opt and llc, wall", linked.wall, AGAINST_RUSTC)
-        & report("against rustc, opt and llc, CPU", linked.cpu, AGAINST_RUSTC)
+    let (Time { wall, cpu }, alone) = (means(1), means(2));
+    println!("against rustc, opt and llc: {wall:.2}x wall, {cpu:.2}x CPU");
+    report("against rustc alone, wall", alone.wall, AGAINST_RUSTC)
+        & report("against rustc alone, CPU", alone.cpu, AGAINST_RUSTC)
 }
 
-fn growth(folder: &Path, shape: &str, function: Function) -> bool {
-    let sources = FUNCTIONS.map(|count| {
-        let functions: String = (0..count).map(|n| function(n, count) + "\n").collect();
-        let source = folder.join(format!("functions_{count}.rs"));
-        fs::write(&source, format!("#![no_std] use passmode_device::*;\n{functions}")).unwrap();
-        source
+fn growth(folder: &Path, shape: &Shape) -> bool {
+    let sizes = [shape.size, 10 * shape.size];
+    let sources = sizes.map(|size| {
+        let (file, items) = (folder.join(format!("size_{size}.rs")), (shape.source)(size));
+        let head = "#![no_std] #![recursion_limit = \"512\"] use passmode_device::*;";
+        fs::write(&file, format!("{head}\n{items}")).unwrap();
+        file
     });
     let memory = sources.each_ref().map(|source| peak_memory(&mut build(source)));
     let works = sources.each_ref().map(|source| move || drop(succeeds(&mut build(source))));
     let times = in_turns(GROWTH_RUNS, [&works[0], &works[1]]);
     println!();
-    for ((count, Time { wall, cpu }), bytes) in FUNCTIONS.iter().zip(times).zip(memory) {
-        println!("{count} {shape}: {wall:.2} s, {cpu:.2} s of CPU, {:.0} MB", bytes / 1e6);
+    for ((size, Time { wall, cpu }), bytes) in sizes.iter().zip(times).zip(memory) {
+        println!("{size} {}: {wall:.2} s, {cpu:.2} s of CPU, {:.0} MB", shape.unit, bytes / 1e6);
     }
     report("wall", times[1].wall / times[0].wall, GROWTH)
         & report("CPU", times[1].cpu / times[0].cpu, GROWTH)
@@ -161,8 +203,8 @@ fn growth(folder: &Path, shape: &str, function: Function) -> bool {
 fn main() -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
     let mut met = against_rustc(folder.path());
-    for (shape, function) in SHAPES {
-        met &= growth(folder.path(), shape, function);
+    for shape in &SHAPES {
+        met &= growth(folder.path(), shape);
     }
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
