@@ -1,13 +1,11 @@
 //! `passmode build` as a command.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 
 use passmode_tests::{fails, passmode, repository, succeeds};
-use tempfile::TempDir;
 
-use crate::nvidia_tool;
+use crate::{build, folder_with, nvidia_tool};
 
 const SOURCE: &str = "#![no_std]
 static GRÖSSE: [u32; 2] = [3, 4];
@@ -16,18 +14,6 @@ fn größe(wähle: bool) -> u32 { GRÖSSE[wähle as usize] }
 #[unsafe(no_mangle)]
 pub extern \"C\" fn pick(wähle: bool) -> u32 { größe(wähle) }
 ";
-
-fn folder_with(name: &str, source: &str) -> TempDir {
-    let folder = tempfile::Builder::new().prefix("dossier à part ").tempdir().unwrap();
-    fs::write(folder.path().join(name), source).unwrap();
-    folder
-}
-
-fn build(folder: &TempDir, args: &[&str]) -> Command {
-    let mut command = passmode();
-    command.current_dir(folder).arg("build").args(args);
-    command
-}
 
 fn readme_kernel(args: &[&str]) -> Command {
     let mut command = passmode();
@@ -125,19 +111,6 @@ fn mistakes_are_named() {
         let error = fails(&mut build(&folder, args));
         assert!(error.contains(expected), "{args:?}: {error}");
     }
-}
-
-#[test]
-fn a_missing_or_wrong_llvm_says_what_to_install() {
-    let folder = folder_with("k.rs", SOURCE);
-    let error = || fails(build(&folder, &["k.rs"]).env("PASSMODE_LLVM_BIN", folder.path()));
-    assert!(error().contains("`opt` is missing\nhelp: install LLVM 22"));
-    let opt = folder.path().join("opt");
-    // Through a shell, since a file that this process has just written can be busy.
-    let script = "printf '#!/bin/sh\\necho LLVM version 19.1.7\\n' > opt";
-    succeeds(Command::new("sh").args(["-c", script]).current_dir(&folder));
-    fs::set_permissions(opt, fs::Permissions::from_mode(0o755)).unwrap();
-    assert!(error().contains("is not from LLVM 22\nhelp: install LLVM 22"));
 }
 
 #[test]

@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::Path;
+use std::process::Command;
 
-use passmode_tests::repository;
+use passmode_tests::{llvm_tool, prefix, repository, succeeds};
 
 fn sources(path: &Path) -> String {
     match fs::read_dir(path) {
@@ -44,8 +45,26 @@ fn the_abi_crate_does_not_know_the_backend() {
 }
 
 #[test]
-fn no_binding_of_llvm_is_linked() {
-    // `gnullvm` ends the names of some crates for Windows.
-    let lockfile = sources(&repository().join("Cargo.lock")).replace("gnullvm", "");
-    assert!(!lockfile.contains("llvm") && !lockfile.contains("inkwell"));
+fn the_llvm_crate_knows_nothing_of_rustc() {
+    let text = crate_text("passmode-llvm");
+    assert!(!text.contains("rustc_private") && !text.contains("extern crate"));
+    assert!(!text.contains("path = \""), "it depends on one of our crates");
+}
+
+#[test]
+fn the_driver_has_rustcs_libllvm_and_no_other() {
+    let llvm_of = |program: &str| {
+        let libraries = succeeds(Command::new("ldd").arg(prefix().join("bin").join(program)));
+        let paths = libraries.split_whitespace().filter(|word| word.contains("/libLLVM"));
+        paths.map(|path| fs::canonicalize(path).unwrap()).collect::<Vec<_>>()
+    };
+    assert_eq!(llvm_of("passmode").len(), 1);
+    assert_eq!(llvm_of("passmode"), llvm_of("rustc"));
+    let mut symbols = llvm_tool("llvm-nm");
+    let defined = succeeds(
+        symbols
+            .args(["--defined-only", "--extern-only", "--no-sort"])
+            .arg(prefix().join("bin/passmode")),
+    );
+    assert!(!defined.contains(" LLVMContextCreate\n"), "LLVM is linked in");
 }

@@ -2,13 +2,17 @@
 
 mod command;
 mod file_check;
+mod inner_references;
 mod invariants;
+mod llvm;
 mod nvcc;
 mod results;
 
+use std::fs;
 use std::process::Command;
 
 use passmode_tests::{nvidia_tool, passmode};
+use tempfile::TempDir;
 
 /// What every source in this suite would otherwise start with.
 const PRELUDE: [&str; 3] =
@@ -19,5 +23,17 @@ fn with_prelude<'a>(args: impl IntoIterator<Item = &'a str>) -> Command {
     let args: Vec<_> = args.into_iter().collect();
     let mut command = passmode();
     command.args(&args).args((!args.contains(&"--")).then_some("--")).args(PRELUDE);
+    command
+}
+
+fn folder_with(name: &str, source: &str) -> TempDir {
+    let folder = tempfile::Builder::new().prefix("dossier à part ").tempdir().unwrap();
+    fs::write(folder.path().join(name), source).unwrap();
+    folder
+}
+
+fn build(folder: &TempDir, args: &[&str]) -> Command {
+    let mut command = passmode();
+    command.current_dir(folder).arg("build").args(args);
     command
 }

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Mutex;
 use std::{env, fs, iter};
 
-use passmode_tests::{fails, passmode, prefix, repository, skip, succeeds};
+use passmode_tests::{fails, llvm_tool, passmode, prefix, repository, skip, succeeds};
 use tempfile::TempDir;
 
 /// Two builds in one cache would only wait for each other.
@@ -193,29 +193,31 @@ fn the_version_names_the_base_and_the_series() {
     }
 }
 
-const ADVICE: &str = "apt-get install llvm-22 lld-22";
-
 #[test]
-fn missing_or_wrong_llvm_programs_get_advice() {
+fn a_missing_or_wrong_linker_for_amdgpu_gets_advice() {
     let folder = tempfile::tempdir().unwrap();
     let mut build = passmode();
     build.arg("build").arg(repository().join("examples/saxpy.rs"));
+    build.args(["--target", "amdgcn", "--emit", "module"]).current_dir(&folder);
     let mut chosen = Command::new(build.get_program());
-    chosen.args(build.get_args()).env("PASSMODE_LLVM_BIN", folder.path());
+    chosen.args(build.get_args()).current_dir(&folder).env("PASSMODE_LLVM_BIN", folder.path());
     build.env_remove("PASSMODE_LLVM_BIN").env("PATH", folder.path());
 
     let mut both_say = |cause: &str| {
         for complaint in [fails(&mut build), fails(&mut chosen)] {
-            assert!(complaint.contains(cause) && complaint.contains(ADVICE), "{complaint}");
+            assert!(complaint.contains(cause), "{complaint}");
+            assert!(complaint.contains("apt-get install lld-22"), "{complaint}");
         }
     };
-    both_say("is missing");
-    for name in ["opt", "llc"] {
-        let program = folder.path().join(name);
-        fs::write(&program, "#!/bin/sh\necho 'Debian LLVM version 19.1.22'\n").unwrap();
-        fs::set_permissions(program, fs::Permissions::from_mode(0o755)).unwrap();
-    }
+    both_say("`ld.lld` is missing");
+    let program = folder.path().join("ld.lld");
+    fs::write(&program, "#!/bin/sh\necho 'Debian LLD 19.1.22'\n").unwrap();
+    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
     both_say("is not from LLVM 22");
+
+    fs::remove_file(&program).unwrap();
+    symlink(llvm_tool("ld.lld").get_program(), program).unwrap();
+    succeeds(&mut chosen);
 }
 
 #[test]
@@ -232,5 +234,8 @@ fn an_llvm_library_that_cannot_be_loaded_gets_advice() {
     let output = version.env("LD_LIBRARY_PATH", folder.path()).output().unwrap();
     let complaint = String::from_utf8(output.stderr).unwrap();
     assert!(!output.status.success());
-    assert!(complaint.contains(llvm) && complaint.contains(ADVICE), "{complaint}");
+    assert!(
+        complaint.contains(llvm) && complaint.contains("apt-get install llvm-22"),
+        "{complaint}"
+    );
 }

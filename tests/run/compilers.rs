@@ -78,8 +78,8 @@ impl Source {
         command
     }
 
-    /// Makes LLVM IR and one more kind, and gives the path of the IR. `opt`, which runs for that
-    /// other kind, refuses a module that fails LLVM's verifier.
+    /// Makes LLVM IR and one more kind, and gives the path of the IR. That other kind makes
+    /// LLVM verify the module.
     pub fn compile(&self, target: &str, kind: &str, profile: Profile) -> PathBuf {
         let ir = self.0.with_file_name(format!("{target}-{profile:?}.ll"));
         succeeds(&mut self.build(target, &format!("llvm-ir,{kind}"), &ir, profile));

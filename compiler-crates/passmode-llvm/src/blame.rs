@@ -13,7 +13,6 @@ const NO_LOCATION: &str = "<unknown>:0:0: ";
 /// Gives at least one problem. It may run LLVM again, which only a failed build pays for.
 pub fn problems(job: &Arc<Job>, error: Error) -> Vec<Problem> {
     let messages = match &error {
-        Error::Intrinsics(problems) => return problems.clone(),
         Error::Invalid(message) => return vec![invalid(job, message)],
         Error::Fatal(message) => vec![message.clone()],
         Error::Reported(messages) => messages.clone(),
@@ -29,11 +28,34 @@ pub fn problems(job: &Arc<Job>, error: Error) -> Vec<Problem> {
 
 fn reported(job: &Job, message: &str) -> Problem {
     let (function, text) = split_function(message.trim_start_matches(NO_LOCATION));
-    Problem {
-        message: format!("this cannot be compiled for {}: {text}", job.target.cpu),
-        function: function.map(String::from),
-        ..Problem::default()
+    let cpu = &job.target.cpu;
+    let message = match shared_memory_excess(text) {
+        Some((needed, limit)) => {
+            format!("the kernel needs {needed} bytes of shared memory, and {cpu} has {limit}")
+        }
+        None => format!("LLVM cannot compile this for {cpu}: {}", summary(text)),
+    };
+    Problem { message, function: function.map(String::from), ..Problem::default() }
+}
+
+/// Leaves out the graph, full of addresses, that follows an operation which has no instruction.
+fn summary(message: &str) -> String {
+    let operation = message.strip_prefix("Cannot select: ").and_then(|graph| {
+        let (_, node) = graph.lines().next()?.split_once(": ")?;
+        let (types, rest) = node.split_once(" = ")?;
+        Some((types, rest.split([' ', '<']).next()?))
+    });
+    match operation {
+        Some((types, name)) => {
+            format!("it has no instruction for the operation `{name}` ({types})")
+        }
+        None => message.into(),
     }
+}
+
+/// AMDGPU's local memory is the shared memory, not what CUDA calls local.
+fn shared_memory_excess(message: &str) -> Option<(&str, &str)> {
+    message.strip_prefix("local memory (")?.strip_suffix(')')?.split_once(") exceeds limit (")
 }
 
 /// The function that a message names, in one of LLVM's three ways, and the rest of the message.
@@ -99,14 +121,10 @@ fn unsupported_intrinsics(job: &Arc<Job>) -> Vec<Problem> {
             module.verify()?;
             job.compiler()?.emit(&mut module, FileType::Assembly)
         });
-        let reason = match outcome {
-            Err(Error::Fatal(reason)) => reason,
-            Err(Error::Reported(mut reasons)) => reasons.swap_remove(0),
-            // Some calls are valid only in their surroundings.
-            _ => continue,
-        };
-        let (_, reason) = split_function(reason.trim_start_matches(NO_LOCATION));
-        problems.push(Problem { detail: reason.lines().next().map(String::from), ..problem });
+        // Some calls are valid only in their surroundings, so an invalid probe shows nothing.
+        if let Err(Error::Fatal(_) | Error::Reported(_)) = outcome {
+            problems.push(problem);
+        }
     }
     problems
 }

@@ -4,7 +4,7 @@ use crate::guards::{Action, GUARDS, Guard};
 use crate::inner_references::{self, KernelPromises};
 use crate::ir::{Attribute, Module, Position};
 use crate::machine::{self, FileType, Machine, Target};
-use crate::{Result, intrinsics, options};
+use crate::{Result, options};
 
 pub const TARGET_FEATURES: &str = "target-features";
 
@@ -69,7 +69,6 @@ impl Compiler {
             inner_references::annotate(module, promises);
         }
         self.machine.run_passes(module, &format!("default<{level}>"))?;
-        intrinsics::check(module, &self.target)?;
         for action in self.actions() {
             if let Action::BeforeCodegen(pass) = action {
                 pass(module, &self.target);

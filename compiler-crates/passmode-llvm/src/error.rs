@@ -19,9 +19,6 @@ pub enum Error {
     Reported(Vec<String>),
     #[error("LLVM cannot compile the module: {0}")]
     Fatal(String),
-    /// Calls that no code generator could handle. These texts are ours.
-    #[error("{}", .0.iter().map(|it| it.message.as_str()).collect::<Vec<_>>().join("\n"))]
-    Intrinsics(Vec<Problem>),
     #[error("cannot start a thread for LLVM: {0}")]
     Thread(io::Error),
 }
@@ -30,8 +27,6 @@ pub enum Error {
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
     pub message: String,
-    /// What LLVM said, if the message is ours.
-    pub detail: Option<String>,
     /// The symbol of the function that has the problem, perhaps through inlining.
     pub function: Option<String>,
     /// The name, as LLVM has read it, of the intrinsic whose call is the problem.

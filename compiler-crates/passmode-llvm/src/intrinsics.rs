@@ -1,28 +1,7 @@
 //! Intrinsics that a program declares, and that cannot be compiled.
 
+use crate::Problem;
 use crate::ir::{Function, Instruction, Module, Type, TypeKind, Value, ValueKind};
-use crate::{Arch, Error, Problem, Result, Target};
-
-/// The second word in the name of an intrinsic that belongs to one kind of processor.
-const NVPTX: &[&str] = &["nvvm"];
-const AMDGPU: &[&str] = &["amdgcn", "r600"];
-const OTHERS: &[&str] = &[
-    "aarch64",
-    "arm",
-    "bpf",
-    "dx",
-    "hexagon",
-    "loongarch",
-    "mips",
-    "ppc",
-    "riscv",
-    "s390",
-    "spv",
-    "ve",
-    "wasm",
-    "x86",
-    "xcore",
-];
 
 /// The functions whose names claim that they are intrinsics.
 pub fn declared(module: &Module) -> Vec<Function<'_>> {
@@ -35,10 +14,7 @@ pub fn declared(module: &Module) -> Vec<Function<'_>> {
 /// # Errors
 ///
 /// Says that LLVM has no such intrinsic, or has it with another signature.
-pub fn resolve_intrinsic(
-    name: &str,
-    declaration: &str,
-) -> std::result::Result<Vec<String>, String> {
+pub fn resolve_intrinsic(name: &str, declaration: &str) -> Result<Vec<String>, String> {
     let unknown = || format!("LLVM has no intrinsic named `{name}`");
     // Under an ordinary name, LLVM takes the declaration as it is.
     let plain = Module::parse(declaration.replacen("llvm.", "plain.", 1)).map_err(|_| unknown())?;
@@ -58,31 +34,9 @@ pub fn resolve_intrinsic(
     }
 }
 
-/// Refuses calls of another target's intrinsics, on some of which the code generator would crash.
-pub fn check(module: &Module, target: &Target) -> Result<()> {
-    let foreign: &[_] = match target.arch {
-        Arch::Nvptx => &[AMDGPU, OTHERS],
-        Arch::Amdgpu => &[NVPTX, OTHERS],
-        Arch::Host => &[NVPTX, AMDGPU],
-    };
-    let mut problems = Vec::new();
-    for function in declared(module) {
-        let name = function.name();
-        let family = name.split('.').nth(1).unwrap_or_default();
-        if foreign.iter().any(|families| families.contains(&family))
-            && let Some(call) = function.calls().first()
-        {
-            let message =
-                format!("`{name}` is an intrinsic of another target than {}", target.triple);
-            problems.push(problem_at(*call, message));
-        }
-    }
-    if problems.is_empty() { Ok(()) } else { Err(Error::Intrinsics(problems)) }
-}
-
 pub fn problem_at(call: Instruction<'_>, message: String) -> Problem {
     let (function, intrinsic) = (Some(call.function().name()), call.callee().map(|it| it.name()));
-    Problem { message, detail: None, function, intrinsic }
+    Problem { message, function, intrinsic }
 }
 
 /// A module that does nothing but this call.

@@ -25,6 +25,7 @@ pub use crate::error::{Error, Problem, Result};
 pub use crate::intrinsics::resolve_intrinsic;
 pub use crate::job::{Job, Products, Wanted};
 pub use crate::machine::{Arch, FileType, OptLevel, Target};
+pub use crate::options::shut_down;
 
 // This crate's own tests run without rustc.
 #[cfg(test)]

@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 
 use self::pointers::{Pointers, Root};
 use self::scopes::Scopes;
-use crate::ir::{Function, Instruction, Module, Opcode};
+use crate::ir::{Function, Instruction, Module, Opcode, Position};
 
 /// What is promised of the references inside one kernel's parameters.
 #[derive(Clone, Debug)]
@@ -76,6 +76,11 @@ fn annotate_kernel(function: Function<'_>, kernel: &KernelPromises) {
         let Some(address) = access.plain_address() else { continue };
         if let Some(promise) = pointers.field_loaded_by(access).and_then(|it| promises.get(&it)) {
             describe_pointer(access, promise);
+            // Or LLVM proves this anew for each field, against every store before its load.
+            if is_never_written(function, promise.parameter) {
+                access.set_metadata("invariant.load", module.node(&[]));
+                continue;
+            }
         }
         let Some(roots) = pointers.roots(address) else { continue };
         if access.opcode() == Opcode::Load && roots.iter().all(is_invariant) {
@@ -83,6 +88,11 @@ fn annotate_kernel(function: Function<'_>, kernel: &KernelPromises) {
         }
         scopes.mark(access, &roots);
     }
+}
+
+fn is_never_written(kernel: Function<'_>, parameter: usize) -> bool {
+    let has = |attribute| kernel.has_attribute(Position::Parameter(parameter), attribute);
+    has("noalias") && has("readonly")
 }
 
 /// Says of a loaded pointer what attributes would say of a parameter.

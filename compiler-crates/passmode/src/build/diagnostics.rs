@@ -7,6 +7,7 @@ use rustc_middle::ty::tls;
 use rustc_public::CrateDef;
 use rustc_public::rustc_internal::internal;
 
+use crate::queries;
 use crate::rustc::Reported;
 
 pub fn report(diagnostics: Vec<Diagnostic>) -> Reported {
@@ -23,21 +24,49 @@ pub fn report(diagnostics: Vec<Diagnostic>) -> Reported {
 }
 
 /// Reports each of LLVM's problems at its place in the source, as far as that can be found.
-pub fn report_llvm(problems: Vec<Problem>, _: &Planner, output: &Output) -> Reported {
-    for Problem { message, detail, function, .. } in problems {
-        let kernel = output.kernels.iter().find(|it| Some(&it.symbol) == function.as_ref());
-        tls::with(|tcx| {
-            let mut error = tcx.dcx().struct_err(message);
-            if let Some(kernel) = kernel {
-                error.span(internal(tcx, kernel.instance.def.span()));
-            }
-            if let Some(detail) = detail {
-                error.note(format!("LLVM says: {detail}"));
-            }
-            error.emit();
-        });
+pub fn report_llvm(problems: Vec<Problem>, planner: &Planner, output: &Output) -> Reported {
+    let at_calls = calls_of_bad_intrinsics(problems.clone(), planner);
+    if !at_calls.is_empty() {
+        return report(at_calls);
+    }
+    for Problem { message, function, .. } in problems {
+        match function.and_then(|symbol| at_function(&symbol, &message, planner, output)) {
+            Some(diagnostic) => _ = report(vec![diagnostic]),
+            None => _ = tls::with(|tcx| tcx.dcx().err(message)),
+        }
     }
     Reported
+}
+
+/// The IR has no spans, so this translates the crate again and stops at those calls.
+fn calls_of_bad_intrinsics(problems: Vec<Problem>, planner: &Planner) -> Vec<Diagnostic> {
+    let mut options = queries::options();
+    options.check_intrinsic = Some(Box::new(move |name, declaration| {
+        for resolved in passmode_llvm::resolve_intrinsic(name, declaration)? {
+            if let Some(problem) =
+                problems.iter().find(|it| it.intrinsic.as_ref() == Some(&resolved))
+            {
+                return Err(problem.message.clone());
+            }
+        }
+        Ok(())
+    }));
+    passmode_codegen::compile(planner.clone(), options).err().unwrap_or_default()
+}
+
+fn at_function(
+    symbol: &str,
+    message: &str,
+    planner: &Planner,
+    output: &Output,
+) -> Option<Diagnostic> {
+    let message = message.to_owned();
+    match output.kernels.iter().find(|kernel| kernel.symbol == symbol) {
+        Some(kernel) => {
+            Some(Diagnostic { message, span: kernel.instance.def.span(), notes: Vec::new() })
+        }
+        None => passmode_codegen::explain(planner.clone(), queries::options(), symbol, message),
+    }
 }
 
 pub fn warn(message: impl Into<String>) {

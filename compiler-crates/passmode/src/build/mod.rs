@@ -123,7 +123,10 @@ pub fn run(args: Args) -> Result<()> {
     let invocation = Invocation { sysroot: Sysroot::Backend, ..invocation };
     let files = Files::new(&invocation, &args.options.emit, args.output)?;
     // Nothing is written until everything has been made.
-    files.write(invocation.run(|| compile(&args.options))?)
+    let outputs = invocation.run(|| compile(&args.options))?;
+    // SAFETY: rustc and our own work have both ended, and a process builds once.
+    unsafe { passmode_llvm::shut_down() };
+    files.write(outputs)
 }
 
 /// Compiles the crate that rustc is working on. Errors in the crate become rustc's diagnostics.
