@@ -57,9 +57,14 @@ struct NameAggregatesByType;
 impl MutMirVisitor for NameAggregatesByType {
     fn visit_const_operand(&mut self, operand: &mut ConstOperand, _: Location) {
         let ty = operand.const_.ty();
-        if let Some(RigidTy::Adt(..) | RigidTy::Array(..) | RigidTy::Tuple(_)) = ty.kind().rigid()
-            && !matches!(operand.const_.kind(), ConstantKind::Unevaluated(_))
-        {
+        let is_aggregate = match ty.kind().rigid() {
+            Some(RigidTy::Adt(..) | RigidTy::Array(..) | RigidTy::Tuple(_)) => true,
+            Some(RigidTy::Ref(_, pointee, _)) => {
+                pointee.kind().is_array() || pointee.kind().is_slice()
+            }
+            _ => false,
+        };
+        if is_aggregate && !matches!(operand.const_.kind(), ConstantKind::Unevaluated(_)) {
             operand.const_ = MirConst::from_str(&format!("const {ty}"));
         }
     }
