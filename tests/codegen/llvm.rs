@@ -206,6 +206,9 @@ fn an_intrinsic_with_a_wrong_signature_is_an_error_at_its_call() {
     assert!(error.contains("not a form that LLVM defines"), "{error}");
     let error = calling("llvm.ctpop.f32", UNARY, "it(x)", &["--target", "host"]);
     assert!(error.contains("`llvm.ctpop.f32`"), "{error}");
+    // LLVM would translate this old name into a comparison of two arguments.
+    let error = calling("llvm.nvvm.max.i", "() -> u32", "it()", &[]);
+    assert!(error.contains("`llvm.nvvm.max.i`"), "{error}");
     // The second argument must be a constant.
     let error = calling("llvm.is.fpclass.f32", "(x: f32, n: u32) -> bool", "it(x, n) as u8", &[]);
     assert!(error.contains("is not called as LLVM defines it"), "{error}");
@@ -233,6 +236,14 @@ fn an_intrinsic_that_the_processor_lacks_is_an_error_at_its_call() {
         ("llvm.sin.f32", UNARY, "it(x)", "nvptx64", "sm_80"),
         ("llvm.amdgcn.rsq.legacy", UNARY, "it(x)", "amdgcn", "gfx942"),
         ("llvm.amdgcn.prng.b32", "(n: u32) -> u32", "it(n)", "amdgcn", "gfx90a"),
+        // LLVM crashes on this one.
+        (
+            "llvm.amdgcn.cvt.scalef32.f32.fp8",
+            "(n: u32, x: f32, lane: u32) -> f32",
+            "it(n, x, 0)",
+            "amdgcn",
+            "gfx1100",
+        ),
     ] {
         let error = calling(name, parameters, call, &["--target", target, "--cpu", cpu]);
         assert!(error.contains(&format!("`{name}` cannot be compiled for {cpu}")), "{error}");

@@ -15,6 +15,7 @@ pub fn problems(job: &Arc<Job>, error: Error) -> Vec<Problem> {
     let messages = match &error {
         Error::Invalid(message) => return vec![invalid(job, message)],
         Error::Fatal(message) => vec![message.clone()],
+        Error::Crash => vec!["it crashed".into()],
         Error::Reported(messages) => messages.clone(),
         _ => return vec![Problem { message: error.to_string(), ..Problem::default() }],
     };
@@ -119,10 +120,11 @@ fn unsupported_intrinsics(job: &Arc<Job>) -> Vec<Problem> {
         let outcome = isolate(move || {
             let mut module = Module::parse(probe)?;
             module.verify()?;
-            job.compiler()?.emit(&mut module, FileType::Assembly)
+            let file_type = if job.wanted.object { FileType::Object } else { FileType::Assembly };
+            job.compiler()?.emit(&mut module, file_type)
         });
         // Some calls are valid only in their surroundings, so an invalid probe shows nothing.
-        if let Err(Error::Fatal(_) | Error::Reported(_)) = outcome {
+        if let Err(Error::Fatal(_) | Error::Crash | Error::Reported(_)) = outcome {
             problems.push(problem);
         }
     }

@@ -1,7 +1,8 @@
 //! Intrinsics that a program declares, and that cannot be compiled.
 
-use crate::Problem;
 use crate::ir::{Function, Instruction, Module, Type, TypeKind, Value, ValueKind};
+use crate::isolation::isolate;
+use crate::{Error, Problem};
 
 /// The functions whose names claim that they are intrinsics.
 pub fn declared(module: &Module) -> Vec<Function<'_>> {
@@ -20,9 +21,11 @@ pub fn resolve_intrinsic(name: &str, declaration: &str) -> Result<Vec<String>, S
     let plain = Module::parse(declaration.replacen("llvm.", "plain.", 1)).map_err(|_| unknown())?;
     let function = *plain.functions().first().ok_or_else(unknown)?;
     let TypeKind::Function { result, .. } = function.signature().kind() else { unreachable!() };
-    match Module::parse(caller(name, result, &function.parameters(), "")) {
-        Ok(module) => Ok(declared(&module).iter().map(|it| it.name()).collect()),
-        Err(_) if !Module::has_intrinsic(name) => Err(unknown()),
+    let caller = caller(name, result, &function.parameters(), "");
+    // LLVM takes on trust the signature of an intrinsic that it translates.
+    match isolate(|| Ok(declared(&Module::parse(caller)?).iter().map(|it| it.name()).collect())) {
+        Ok(names) => Ok(names),
+        Err(Error::Parse(_)) if !Module::has_intrinsic(name) => Err(unknown()),
         Err(_) => {
             let declared = function.signature();
             let rest = match plain.intrinsic_signature(name) {
