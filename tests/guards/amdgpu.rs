@@ -99,6 +99,26 @@ fn a_selection_tests_its_own_condition() {
 }
 
 #[test]
+fn no_address_is_computed_between_a_comparison_and_its_choice() {
+    let source = input("cases/amdgpu/stack_choice.rs");
+    for cpu in ["gfx90a", "gfx942"] {
+        for flags in [&[][..], &["--without-guard", "stack-choice"]] {
+            let assembly = succeeds(build(&source, cpu).args(flags));
+            let (_, rest) = code(&assembly, "choose").split_once("s_cmp_eq_u32").unwrap();
+            let (between, _) = rest.split_once("s_cselect_b32").unwrap();
+            // `s_addc_u32` is part of a sequence that restores the flag.
+            let is_overwritten = between.contains("s_add_i32") || between.contains("s_lshr_b32");
+            assert_eq!(is_overwritten, !flags.is_empty(), "{cpu} {flags:?}:{between}");
+        }
+    }
+}
+
+#[test]
+fn the_fraction_of_infinity_is_limited() {
+    check("fraction-of-infinity", &["gfx942"], &[("fraction", Has("v_fract"))]);
+}
+
+#[test]
 fn packed_bytes_have_zeros_above_them() {
     check("packed-shifts", &["gfx950", "gfx1250"], &[("pair", Has("v_ashr_pk"))]);
 }

@@ -234,6 +234,12 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::Option("-disable-machine-cse")],
     },
     Guard {
+        name: "stack-choice",
+        targets: &[Arch::Amdgpu],
+        upstream: Some("https://github.com/llvm/llvm-project/pull/193498"),
+        actions: &[Action::BeforeCodegen(amdgpu::stack_choice::run)],
+    },
+    Guard {
         name: "packed-shifts",
         targets: &[Arch::Amdgpu],
         upstream: None,
@@ -311,6 +317,12 @@ pub static GUARDS: &[Guard] = &[
         targets: &[Arch::Amdgpu],
         upstream: Some("https://github.com/llvm/llvm-project/pull/203827"),
         actions: &[Action::BeforeCodegen(amdgpu::negated_median::run)],
+    },
+    Guard {
+        name: "fraction-of-infinity",
+        targets: &[Arch::Amdgpu],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(amdgpu::fraction_of_infinity::run)],
     },
     Guard {
         name: "vector-negation",

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use super::opaque;
+use super::{calls, opaque};
 use crate::Target;
 use crate::ir::{Instruction, Module, Opcode, Predicate, Value};
 
@@ -25,7 +25,7 @@ pub fn run(module: &Module, _: &Target) {
 
 /// The operands of the addition or subtraction whose carry out `instruction` stands for.
 fn summands(instruction: Instruction<'_>) -> Vec<Value<'_>> {
-    if instruction.intrinsic().is_some_and(|name| WITH_CARRY_OUT.contains(&name.as_str())) {
+    if calls(instruction.value(), &WITH_CARRY_OUT) {
         return instruction.arguments();
     }
     let Some(predicate) = instruction.predicate() else { return Vec::new() };

@@ -1,7 +1,7 @@
 //! A guard that turns an instruction off must not take it from a function that asks for it by
 //! name. Such a function gets it back, and what LLVM would wrongly merge into it is hidden instead.
 
-use super::opaque;
+use super::{calls, opaque};
 use crate::Target;
 use crate::compiler::TARGET_FEATURES;
 use crate::ir::{Attribute, Module, Opcode, Position};
@@ -20,8 +20,7 @@ pub fn keep_bitop3(module: &Module, _: &Target) {
 fn keep(module: &Module, intrinsics: &[&str], turned_off: &str, merged: &[Opcode]) {
     for function in module.functions() {
         let instructions = function.instructions();
-        let mut called = instructions.iter().filter_map(|it| it.intrinsic());
-        if !called.any(|name| intrinsics.contains(&name.as_str())) {
+        if !instructions.iter().any(|it| calls(it.value(), intrinsics)) {
             continue;
         }
         let features = function.string_attribute(TARGET_FEATURES).unwrap_or_default();

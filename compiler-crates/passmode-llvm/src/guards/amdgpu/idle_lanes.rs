@@ -1,7 +1,7 @@
 //! To add a `bool` that is the same in all threads, LLVM takes a mask of threads for the carry, and
 //! tests whether any bit is set. But `^` can set the bits of the threads that are not running.
 
-use super::opaque;
+use super::{calls, opaque};
 use crate::Target;
 use crate::guards::reachable;
 use crate::ir::{Instruction, Module, Opcode};
@@ -28,10 +28,7 @@ fn is_xor(instruction: Instruction<'_>) -> bool {
     instruction.ty().int_bits() == Some(1)
         && match instruction.opcode() {
             Opcode::Xor => true,
-            Opcode::ExtractValue => {
-                let name = instruction.operand(0).as_instruction().and_then(|it| it.intrinsic());
-                name.is_some_and(|name| WITH_XOR.contains(&name.as_str()))
-            }
+            Opcode::ExtractValue => calls(instruction.operand(0), &WITH_XOR),
             _ => false,
         }
 }

@@ -1,7 +1,7 @@
 //! Before GFX9, LLVM folds a constant into a saturating addition or subtraction by taking the
 //! instruction's short form, which cannot saturate.
 
-use super::{is_before_gfx9, opaque};
+use super::{calls, is_before_gfx9, opaque};
 use crate::Target;
 use crate::ir::{Module, Opcode};
 
@@ -13,8 +13,7 @@ pub fn run(module: &Module, target: &Target) {
         return;
     }
     for call in module.instructions() {
-        let may_saturate = call.intrinsic().is_some_and(|it| MAY_SATURATE.contains(&it.as_str()));
-        if !may_saturate || call.ty().int_bits() <= Some(16) {
+        if !calls(call.value(), &MAY_SATURATE) || call.ty().int_bits() <= Some(16) {
             continue;
         }
         for (index, operand) in call.arguments().into_iter().enumerate() {

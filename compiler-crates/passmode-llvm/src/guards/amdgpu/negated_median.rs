@@ -2,7 +2,7 @@
 //! NaN the instruction gives the least of the others, which is then the wrong one.
 
 use super::constant_lanes::constant_lanes;
-use super::opaque;
+use super::{calls, opaque};
 use crate::Target;
 use crate::ir::{Module, Opcode, Value};
 
@@ -22,9 +22,6 @@ pub fn run(module: &Module, _: &Target) {
 
 /// Whether it is the lesser or the greater of some value and a constant.
 fn is_limit(value: Value<'_>) -> bool {
-    let Some(call) = value.as_instruction() else { return false };
-    matches!(
-        call.intrinsic().as_deref(),
-        Some("llvm.minnum" | "llvm.maxnum" | "llvm.minimumnum" | "llvm.maximumnum")
-    ) && call.arguments().into_iter().any(|it| !constant_lanes(it).is_empty())
+    calls(value, &["llvm.minnum", "llvm.maxnum", "llvm.minimumnum", "llvm.maximumnum"])
+        && value.operands().into_iter().any(|it| !constant_lanes(it).is_empty())
 }

@@ -3,7 +3,7 @@
 //!
 //! Turning `ashr-pk-insts` off would take `gfx950-insts` along, and the waits that gfx950 needs.
 
-use super::opaque;
+use super::{calls, opaque};
 use crate::Target;
 use crate::ir::{Module, Opcode, Value};
 
@@ -19,6 +19,5 @@ pub fn run(module: &Module, target: &Target) {
 }
 
 fn is_limit(value: Value<'_>) -> bool {
-    let name = value.as_instruction().and_then(|it| it.intrinsic());
-    matches!(name.as_deref(), Some("llvm.smin" | "llvm.smax"))
+    calls(value, &["llvm.smin", "llvm.smax"])
 }

@@ -1,5 +1,4 @@
-//! LLVM negates a pair of `f32` with an addition, which changes a signaling NaN. And if it has put
-//! a vector together from words, it may take that for an `f64` and negate only the last lane.
+//! LLVM negates a pair of `f32` with an addition, which changes a signaling NaN.
 
 use crate::Target;
 use crate::ir::{Builder, Module, Opcode};
