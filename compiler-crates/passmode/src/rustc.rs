@@ -199,7 +199,8 @@ fn input(file: &Path) -> Result<String> {
 fn repaired_crate_name(file: &Path) -> Option<String> {
     let stem = file.file_stem()?.to_string_lossy();
     let name = stem.replace(|c: char| !c.is_alphanumeric(), "_");
-    (stem.starts_with('-') || name != stem.replace('-', "_")).then_some(name)
+    let is_refused = stem.starts_with('-') || name != stem.replace('-', "_");
+    (is_refused && file != "-").then_some(name)
 }
 
 /// rustc looks for the toolchain around the file that holds its code. For a program, the system's
@@ -247,5 +248,6 @@ mod tests {
         let name = |file| repaired_crate_name(Path::new(file));
         assert_eq!(name("my kernel.v2.rs").as_deref(), Some("my_kernel_v2"));
         assert_eq!(name("my-kernel.rs"), None);
+        assert_eq!(name("-"), None, "rustc names a crate that comes through standard input");
     }
 }
