@@ -26,12 +26,14 @@ const fn fault(kernel: &'static str, input: &'static [u64], right: u64) -> Fault
     Fault { kernel, input, more: &[], right }
 }
 
-const FAULTS: [Fault; 8] = [
+const FAULTS: [Fault; 10] = [
     fault("guarded_shift_left", &[1, 0x1_0000_0001], 0),
     fault("guarded_shift_right", &[4, 0x1_0000_0001], 0),
     fault("sign_bit_shift_widened", &[u64::MAX], 0xffff_ffff_8000_0000),
     fault("nan_negated", &[0x7ff8_0000_0000_1234], 0xfff8_0000_0000_1234),
     fault("nan_absolute", &[0xfff8_0000_0000_1234], 0x7ff8_0000_0000_1234),
+    fault("minimum_of_a_negated_zero", &[1f64.to_bits(), 0], 0),
+    fault("widened_choice_of_a_zero", &[0x8000_0000], 1 << 63),
     fault("none_in_shared_memory", &[32, 5], 7),
     fault("variadic_arguments", &[1 << 40, 1], (1 << 40) - 1),
     Fault { more: &[3; 18], ..fault("sibling_field", &[1], 9) },

@@ -41,6 +41,18 @@ pub fn nan_absolute(input: &[u64], output: Output<u64>) {
     write(output, f64::from_bits(input[0]).abs().to_bits());
 }
 
+#[kernel]
+pub fn minimum_of_a_negated_zero(input: &[u64], output: Output<u64>) {
+    let (a, b) = (f64::from_bits(input[0]), f64::from_bits(input[1]));
+    write(output, a.min(if b <= 0.0 { b } else { -b }).to_bits());
+}
+
+#[kernel]
+pub fn widened_choice_of_a_zero(input: &[u64], output: Output<u64>) {
+    let x = f64::from(f32::from_bits(input[0] as u32));
+    write(output, if x < 0.0 { 0.0 } else { x }.to_bits());
+}
+
 /// Odd threads look for the least element of the tile that is above their index.
 #[kernel]
 pub fn none_in_shared_memory(input: &[u64], output: Output<u64>) {

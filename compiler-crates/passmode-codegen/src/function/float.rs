@@ -36,10 +36,10 @@ impl Translator<'_> {
     pub(super) fn math(&mut self, function: Math, args: &[Value]) -> Result<Value> {
         let ty = args[0].ty.clone();
         if (self.target.has_math)(function) && !self.is_emulated(&ty) {
-            let ignores_zero_sign = function.intrinsic.ends_with("_nsz");
-            let flag = if ignores_zero_sign { Flag::NoSignedZeros } else { Flag::None };
+            // rustc's `nsz` on `min` and `max` is left out. It lets LLVM change the sign of a zero
+            // that is less than the other operand, and Rust allows that only between two zeros.
             let args: Vec<_> = args.iter().collect();
-            return Ok(self.ir.intrinsic(function.llvm, flag, ty, &args));
+            return Ok(self.ir.intrinsic(function.llvm, Flag::None, ty, &args));
         }
         let symbol = match length(&ty) {
             F16 => {

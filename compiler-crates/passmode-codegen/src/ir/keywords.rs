@@ -32,7 +32,6 @@ keywords! {
         Exact = " exact",
         InBounds = " inbounds",
         InBoundsForward = " inbounds nuw",
-        NoSignedZeros = " nsz",
         Algebraic = " reassoc nsz arcp contract",
         Fast = " fast",
     }
