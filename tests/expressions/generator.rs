@@ -34,7 +34,7 @@ impl Generator {
             if !SIZES.contains(&expression.size()) {
                 continue;
             }
-            let (inputs, lanes) = (self.input_values(&expression), self.chance(20));
+            let (inputs, lanes) = (self.input_values(&expression), self.chance(30));
             if let Some(case) = Case::new(expression, &inputs, lanes)
                 && case.samples.len() >= THREADS / 4
                 && case.samples.iter().any(|it| it.result != case.samples[0].result)

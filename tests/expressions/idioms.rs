@@ -1,11 +1,11 @@
 //! The shapes that compilers look for, which random trees would seldom have. Each is often a little
 //! off, since a peephole goes wrong where it takes a neighbour for its pattern.
 
-use crate::edges;
 use crate::expression::{Expr, apply, constant};
 use crate::generator::Generator;
 use crate::types::Ty::{self, *};
 use crate::types::{FLOATS, INTEGERS, NUMBERS, ones};
+use crate::{edges, operations};
 
 const SHIFTS: [&str; 2] = ["$0 << $1", "$0 >> $1"];
 const LOGIC: [&str; 3] = ["$0 & $1", "$0 | $1", "$0 ^ $1"];
@@ -32,6 +32,9 @@ const OF_INTEGERS: &[Idiom] = &[
     Generator::within_range,
     Generator::within_range,
     Generator::high_half,
+    Generator::known_bits,
+    Generator::known_bits,
+    Generator::known_bits,
     Generator::guarded_shift,
     Generator::guarded_shift,
     Generator::bit_field,
@@ -195,6 +198,40 @@ impl Generator {
         let (x, y) = (self.variable(narrow, depth).cast(ty), self.operand(other, depth).cast(ty));
         let y = if self.chance(20) { self.constant(ty) } else { y };
         x.binary(self.pick(&["$0 * $1", "$0 * $1", "$0 * $1", "$0 + $1", "$0 - $1", "$0 / $1"]), y)
+    }
+
+    /// Asks about some bits of an operation on partly known operands. LLVM answers at compile time
+    /// if it believes that it can.
+    fn known_bits(&mut self, ty: Ty, depth: u8) -> Expr {
+        let inner = if self.chance(10) { self.pick(&[U128, I128]) } else { self.ty(INTEGERS) };
+        let operation = operations::choose(&mut self.rng, inner);
+        let mut operands = Vec::new();
+        for &ty in &operation.operands {
+            operands.push(match self.rng.u8(..8) {
+                _ if !INTEGERS.contains(&ty) => self.variable(ty, 1),
+                0 | 1 => self
+                    .variable(ty, depth)
+                    .by("$0 | $1", self.pick(&[1, 1, ty.sign_bit() as i128])),
+                2 => self.variable(ty, depth).binary("$0 | $1", self.constant(ty)),
+                3 | 4 => self.limited(ty, 1),
+                5 => constant(ty, self.pick(&[1, 1, -1, ty.sign_bit() as i128])),
+                _ => self.operand(ty, 1),
+            });
+        }
+        let mut x = Expr::Apply(operation, operands);
+        if inner.bits() == 128 || self.chance(20) {
+            let half = self.narrower(inner);
+            let count = self.pick(&[0, half.bits().into()]);
+            x = x.binary("$0 >> $1", constant(U32, count)).cast(half);
+        }
+        let answer = match (self.rng.u8(..6), x.ty()) {
+            (0 | 1, of) => x.test(self.pick(&EQUALITIES), constant(of, self.about(0))),
+            (2, of) => x.test(self.pick(&ORDERS), self.constant(of)),
+            (3, of) => x.by("$0 & $1", 1 << self.position(of)),
+            (4, _) => x.binary("$0 >> $1", constant(U32, self.rng.u8(3..8).into())),
+            _ => self.shifted(x, "$0 >> $1"),
+        };
+        answer.cast(ty)
     }
 
     /// A product's high half, or an average.

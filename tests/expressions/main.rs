@@ -8,6 +8,7 @@ mod generator;
 mod harness;
 mod idioms;
 mod kernel;
+mod known_bug;
 mod operations;
 mod oracle;
 mod shrink;

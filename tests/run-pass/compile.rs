@@ -72,6 +72,9 @@ impl<'a> Build<'a> {
             .arg("-L")
             .arg(&self.folder);
         command.envs(directives.values("rustc-env").filter_map(|it| it.split_once('=')));
+        for variable in directives.values("unset-rustc-env") {
+            command.env_remove(variable);
+        }
         command.env("RUSTC_ICE", "0");
     }
 
