@@ -123,6 +123,7 @@ guards! {
     shared_tables,
     shifts_of_128_bits,
     sign_bit_shift,
+    unsigned_conversions,
     wide_shift_amount,
     wrapping_indices,
     wrapping_pointers,

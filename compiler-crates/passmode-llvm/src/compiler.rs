@@ -68,7 +68,7 @@ impl Compiler {
             self.machine.run_passes(module, &format!("thinlto-pre-link<{level}>"))?;
             inner_references::annotate(module, promises);
         }
-        self.machine.run_passes(module, &format!("default<{level}>"))?;
+        self.run_main_pipeline(module)?;
         for action in self.actions() {
             if let Action::BeforeCodegen(pass) = action {
                 pass(module, &self.target);
@@ -76,6 +76,28 @@ impl Compiler {
             }
         }
         module.verify()
+    }
+
+    fn run_main_pipeline(&self, module: &mut Module) -> Result<()> {
+        let pipeline = format!("default<{}>", self.target.opt_level);
+        let retries = self.actions().filter_map(|action| match *action {
+            Action::Retry { is_exposed, is_suspect, prevent } if is_exposed(module) => {
+                Some((is_suspect, prevent))
+            }
+            _ => None,
+        });
+        let retries: Vec<_> = retries.collect();
+        let original = (!retries.is_empty()).then(|| module.duplicate()).transpose()?;
+        self.machine.run_passes(module, &pipeline)?;
+        if let Some(original) = original
+            && retries.iter().any(|(is_suspect, _)| is_suspect(module))
+        {
+            *module = original;
+            retries.iter().for_each(|(_, prevent)| prevent(module, &self.target));
+            module.verify()?;
+            self.machine.run_passes(module, &pipeline)?;
+        }
+        Ok(())
     }
 
     fn set_function_attributes(&self, module: &Module) {

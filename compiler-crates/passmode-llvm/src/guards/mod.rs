@@ -6,6 +6,7 @@ mod amdgpu;
 mod freezer;
 mod gpu;
 mod nvptx;
+mod unsigned_conversions;
 
 use std::collections::HashSet;
 
@@ -34,6 +35,13 @@ pub enum Action {
     /// Gives every function with a body an attribute.
     FunctionAttribute(Attribute<'static>),
     BeforeOptimization(Pass),
+    /// For a bug that costs too much to prevent everywhere. If a module `is_exposed` before the
+    /// optimizer and `is_suspect` after it, it is optimized anew with `prevent` run first.
+    Retry {
+        is_exposed: fn(&Module) -> bool,
+        is_suspect: fn(&Module) -> bool,
+        prevent: Pass,
+    },
     /// Nothing but the code generator's own passes comes after this.
     BeforeCodegen(Pass),
     /// Rewrites the text of the assembly. On NVPTX, that is what every output is made of.
@@ -63,6 +71,16 @@ pub static GUARDS: &[Guard] = &[
         targets: &[Arch::Nvptx],
         upstream: Some("https://github.com/llvm/llvm-project/issues/219793"),
         actions: &[Action::BeforeCodegen(nvptx::shared_tables::run)],
+    },
+    Guard {
+        name: "unsigned-conversions",
+        targets: &[Arch::Nvptx, Arch::Amdgpu, Arch::Host],
+        upstream: None,
+        actions: &[Action::Retry {
+            is_exposed: unsigned_conversions::is_exposed,
+            is_suspect: unsigned_conversions::is_suspect,
+            prevent: unsigned_conversions::prevent,
+        }],
     },
     Guard {
         name: "zero-selects",
