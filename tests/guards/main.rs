@@ -8,6 +8,7 @@ mod cost;
 mod parameters;
 mod ptxas;
 mod results;
+mod table;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -56,3 +56,8 @@ pub fn shared_memory(numbers: &[u32; 64], count: usize, out: &mut [u32; 64]) {
 pub fn parameter(table: [u32; 32], count: usize, out: &mut u32) {
     *out = table[..count].iter().sum::<u32>() + table[count];
 }
+
+#[kernel]
+pub fn conversion(count: usize, out: &mut f32) {
+    *out /= count as f32;
+}
