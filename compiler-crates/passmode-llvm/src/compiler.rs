@@ -4,7 +4,7 @@ use crate::guards::{Action, GUARDS, Guard};
 use crate::inner_references::{self, KernelPromises};
 use crate::ir::{Attribute, Module, Position};
 use crate::machine::{self, FileType, Machine, Target};
-use crate::{Result, options};
+use crate::{Result, options, tuning};
 
 pub const TARGET_FEATURES: &str = "target-features";
 
@@ -31,7 +31,7 @@ impl Compiler {
                 && !without_guards.iter().any(|it| it == guard.name)
         };
         let guards: Vec<_> = GUARDS.iter().filter(is_on).collect();
-        let mut ours = Vec::new();
+        let mut ours = tuning::options(&target).to_vec();
         for action in guards.iter().flat_map(|guard| guard.actions) {
             match *action {
                 Action::Option(option) => ours.push(option),
@@ -63,12 +63,21 @@ impl Compiler {
         }
         module.verify()?;
         let level = self.target.opt_level;
-        if inner_references::are_worthwhile(promises) {
-            // This pipeline inlines and simplifies, but leaves loops for the next to unroll.
-            self.machine.run_passes(module, &format!("thinlto-pre-link<{level}>"))?;
+        let has_promises = inner_references::are_worthwhile(promises);
+        let is_tuned = tuning::is_worthwhile(module, &self.target);
+        // This pipeline inlines and simplifies, but leaves loops of unknown length as they are.
+        let simplify = format!("thinlto-pre-link<{level}>");
+        if has_promises || is_tuned {
+            self.machine.run_passes(module, &simplify)?;
+        }
+        if is_tuned {
+            tuning::after_simplification(module, &self.machine, &simplify)?;
+        }
+        if has_promises {
             inner_references::annotate(module, promises);
         }
         self.run_main_pipeline(module)?;
+        tuning::after_optimization(module, &self.machine, &self.target)?;
         for action in self.actions() {
             if let Action::BeforeCodegen(pass) = action {
                 pass(module, &self.target);

@@ -7,6 +7,7 @@
 //! ours are written with: [`inner_references`], and the [`guards`] that keep LLVM's bugs from
 //! reaching a program.
 
+mod analysis;
 mod blame;
 mod compiler;
 mod error;
@@ -19,6 +20,7 @@ mod isolation;
 mod job;
 mod machine;
 mod options;
+mod tuning;
 
 pub use crate::compiler::Compiler;
 pub use crate::error::{Error, Problem, Result};

@@ -108,12 +108,25 @@ impl Machine {
 
     /// Runs a pipeline of LLVM's passes, written as for `opt -passes=`, on a valid module.
     pub fn run_passes(&self, module: &mut Module, pipeline: &str) -> Result<()> {
+        Machine::run_passes_on(self.0, module, pipeline)
+    }
+
+    /// The same for passes that would do nothing if they knew the target.
+    pub fn run_generic_passes(module: &mut Module, pipeline: &str) -> Result<()> {
+        Machine::run_passes_on(ptr::null_mut(), module, pipeline)
+    }
+
+    fn run_passes_on(
+        machine: LLVMTargetMachineRef,
+        module: &mut Module,
+        pipeline: &str,
+    ) -> Result<()> {
         let pipeline = c_string(pipeline);
-        // SAFETY: The module and the machine are live, and no handle exists. The options, the
+        // SAFETY: The module is live, as is the machine if there is one, and no handle exists. The options, the
         // error and its message are each freed once, after their last use.
         unsafe {
             let options = LLVMCreatePassBuilderOptions();
-            let error = LLVMRunPasses(module.raw, pipeline.as_ptr(), self.0, options);
+            let error = LLVMRunPasses(module.raw, pipeline.as_ptr(), machine, options);
             LLVMDisposePassBuilderOptions(options);
             if !error.is_null() {
                 let message = LLVMGetErrorMessage(error);

@@ -92,6 +92,20 @@ impl Function<'_> {
 }
 
 impl Instruction<'_> {
+    /// What a call's `align` says of an argument, or else 1.
+    pub fn argument_align(self, index: usize) -> u64 {
+        assert_eq!(self.opcode(), Opcode::Call);
+        // SAFETY: The instruction is a live call, and the kind exists and has a number.
+        unsafe {
+            let attribute = LLVMGetCallSiteEnumAttribute(
+                self.raw,
+                Position::Parameter(index).raw(),
+                kind("align"),
+            );
+            if attribute.is_null() { 1 } else { LLVMGetEnumAttributeValue(attribute) }
+        }
+    }
+
     pub fn add_call_attribute(self, position: Position, attribute: Attribute<'_>) {
         assert_eq!(self.opcode(), Opcode::Call);
         // SAFETY: The instruction is a live call, and the attribute is of its context.

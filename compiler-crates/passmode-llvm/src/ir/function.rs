@@ -18,6 +18,17 @@ fn intrinsic_id(name: &str) -> u32 {
 }
 
 impl Module {
+    /// The function of this name, which is declared if there is none.
+    pub fn declare<'m>(&'m self, name: &str, signature: Type<'m>) -> Function<'m> {
+        assert!(matches!(signature.kind(), super::TypeKind::Function { .. }));
+        self.function(name).unwrap_or_else(|| {
+            let name = ffi::c_string(name);
+            // SAFETY: The module and the function type are live, and the name outlives the call.
+            let raw = unsafe { LLVMAddFunction(self.raw, name.as_ptr(), signature.raw_in(self)) };
+            Function(Value::new(self, raw))
+        })
+    }
+
     pub fn has_intrinsic(name: &str) -> bool {
         intrinsic_id(name) != 0
     }

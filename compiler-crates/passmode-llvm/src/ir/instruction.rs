@@ -114,6 +114,18 @@ impl<'m> Instruction<'m> {
         unsafe { set(self.raw, is_set.into()) }
     }
 
+    /// That of a `br` that has one.
+    pub fn condition(self) -> Option<Value<'m>> {
+        (self.opcode() == Opcode::Br && self.operand_count() == 3).then(|| self.operand(0))
+    }
+
+    /// That of an `alloca`.
+    pub fn allocated_type(self) -> Type<'m> {
+        assert_eq!(self.opcode(), Opcode::Alloca);
+        // SAFETY: The instruction is a live `alloca`.
+        Type::new(self.module, unsafe { LLVMGetAllocatedType(self.raw) })
+    }
+
     /// That of an `icmp`.
     pub fn predicate(self) -> Option<Predicate> {
         // SAFETY: The instruction is a live `icmp`.

@@ -138,6 +138,17 @@ mirror! {
     }
 }
 
+impl Predicate {
+    /// The one that holds where this one does not.
+    pub fn inverse(self) -> Predicate {
+        use Predicate::*;
+        let pairs = [(Eq, Ne), (Ugt, Ule), (Uge, Ult), (Sgt, Sle), (Sge, Slt)];
+        let (a, b) =
+            pairs.into_iter().find(|&(a, b)| self == a || self == b).expect("all are listed");
+        if self == a { b } else { a }
+    }
+}
+
 impl Opcode {
     pub fn is_binary(self) -> bool {
         use Opcode::*;

@@ -1,0 +1,139 @@
+//! Seeded functions full of bounds checks: in rows, in loops, under conditions, and with indices
+//! that may wrap around.
+
+use fastrand::Rng;
+
+pub const PARAMETERS: &str = "x: &[u32], y: &mut [u32], a: u32, b: u32, n: u32, w: usize";
+
+pub struct Generator {
+    random: Rng,
+    /// The variables of the loops around the next statement.
+    loops: Vec<String>,
+}
+
+impl Generator {
+    /// It may use [`PARAMETERS`], and `t`, a thread's index.
+    pub fn body(seed: u64) -> String {
+        let mut generator = Generator { random: Rng::with_seed(seed), loops: Vec::new() };
+        format!(
+            "let mut sum = 0_u32; {} if let Some(y) = y.first_mut() {{ *y ^= sum }}",
+            generator.block(0)
+        )
+    }
+
+    fn pick(&mut self, choices: &[&str]) -> String {
+        choices[self.random.usize(..choices.len())].into()
+    }
+
+    fn factor(&mut self) -> String {
+        self.pick(&[
+            "1",
+            "2",
+            "8",
+            "(a as usize)",
+            "(b as usize)",
+            "(a as usize * b as usize)",
+            "w",
+        ])
+    }
+
+    fn term(&mut self) -> String {
+        if !self.loops.is_empty() && self.random.bool() {
+            let variable = self.loops[self.random.usize(..self.loops.len())].clone();
+            return format!("{variable} * {}", self.factor());
+        }
+        self.pick(&[
+            "t",
+            "t",
+            "3",
+            "(a as usize)",
+            "(b as usize)",
+            "w",
+            "t * (a as usize)",
+            "(t | 8)",
+            "(t * 4 | 1)",
+            "((a + 5) as usize)",
+            "((a * b) as usize)",
+            "((b - 1) as usize)",
+            "(w >> 62)",
+            "(w % 5)",
+            "(sum as usize & 3)",
+        ])
+    }
+
+    fn index(&mut self) -> String {
+        let mut index = self.term();
+        for _ in 0..self.random.usize(..3) {
+            index = format!("{index} {} {}", self.pick(&["+", "+", "+", "+", "-"]), self.term());
+        }
+        index
+    }
+
+    fn access(&mut self, index: &str) -> String {
+        let form = self.pick(&[
+            "sum = sum * 3 + x[@];",
+            "sum = sum * 3 + x[@];",
+            "y[@] += sum + 1;",
+            "sum += x[..@].len() as u32;",
+            "sum += x[(@) as u32 as usize];",
+            "sum += x[b as usize..][@];",
+            "sum += TABLE[@];",
+        ]);
+        form.replace('@', index)
+    }
+
+    fn condition(&mut self) -> String {
+        match self.random.bool() {
+            true => format!("{} == {}", self.term(), self.random.usize(..4)),
+            false => self.pick(&["a < b", "sum & 1 == 0", "t < 2", "w < 4"]),
+        }
+    }
+
+    fn block(&mut self, depth: usize) -> String {
+        (0..self.random.usize(1..4)).map(|_| self.statement(depth)).collect()
+    }
+
+    fn statement(&mut self, depth: usize) -> String {
+        match self.random.usize(..if depth < 2 { 12 } else { 6 }) {
+            0..2 => {
+                let index = self.index();
+                self.access(&index)
+            }
+            2..5 => {
+                let index = format!("{} + k * {}", self.index(), self.factor());
+                let steps = self.pick(&["0..3", "0..5", "[2, 0, 1]", "[1, 4, 2]"]);
+                format!("for k in {steps} {{ {} }}", self.access(&index))
+            }
+            5 => {
+                let ways = ["return", "continue", "break"];
+                let way = self.pick(&ways[..if self.loops.is_empty() { 1 } else { 3 }]);
+                format!("if {} {{ {way} }}", self.condition())
+            }
+            6 => format!("if {} {{ {} }}", self.condition(), self.block(depth + 1)),
+            _ => self.repetition(depth),
+        }
+    }
+
+    fn repetition(&mut self, depth: usize) -> String {
+        let head = self.pick(&[
+            "for @ in 0..n as usize {",
+            "for @ in 0..n as usize {",
+            "for @ in 1..=n as usize {",
+            "for @ in (0..n as usize).rev() {",
+            "for @ in (t..n as usize).step_by(3) {",
+            "for @ in (0..n as usize).step_by(t + 1) {",
+            "for @ in 0..n { let @ = @ as usize;",
+            "for @ in 0..n { let @ = (@ + a) as usize;",
+            "for @ in 0..n { let @ = (@ * b) as usize;",
+            "for (@, entry) in TABLE[..n as usize].iter().enumerate() { sum += entry;",
+            "let mut next = t; while next < n as usize { let @ = next; next += 2;",
+            "let mut next = t; while next <= n as usize { let @ = next; next += 3;",
+            "let mut left = n; while left != 0 { left -= 1; let @ = left as usize;",
+        ]);
+        let variable = format!("i{depth}");
+        self.loops.push(variable.clone());
+        let body = self.block(depth + 1);
+        self.loops.pop();
+        format!("{} {body} }}", head.replace('@', &variable))
+    }
+}
