@@ -83,9 +83,9 @@ fn each_output_is_made_once_and_is_the_same_in_any_company() {
         let kinds = [kinds, &[("llvm-ir", "ll"), ("optimized-llvm-ir", "opt.ll")]].concat();
         let all: Vec<_> = kinds.iter().map(|(kind, _)| *kind).collect();
         let mut together = build(&folder, &["k.rs", "--target", target, "--emit", &all.join(",")]);
-        together.args(["--", "-Cllvm-args=-print-after=annotation2metadata,finalize-isel"]);
+        together.args(["--", "-Cllvm-args=-print-after=cg-profile,finalize-isel"]);
         let log = stderr(&mut together);
-        assert_eq!(log.matches("After Annotation2MetadataPass").count(), 1, "{log}");
+        assert_eq!(log.matches("After CGProfilePass").count(), 1, "{log}");
         assert_eq!(log.matches("(finalize-isel)").count(), code_generator_runs, "{log}");
         for (kind, extension) in kinds {
             succeeds(&mut build(

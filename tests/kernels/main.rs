@@ -63,6 +63,11 @@ fn is_right_on_the_simulator(bundle: &Path, variants: &[Variant]) {
         let sectors = |variant| counters.get(&variant).map(sim::Counters::global_sectors);
         let ours = sectors(Variant::Passmode).unwrap();
         assert!(ours > 0 && ours <= sectors(Variant::Nvcc).unwrap_or(ours), "{kernel}");
+        let accesses = |variant| counters.get(&variant).map(|it| it.of_class(sim::Class::Memory));
+        assert!(
+            accesses(Variant::Passmode) <= accesses(Variant::Nvcc).or(Some(u64::MAX)),
+            "{kernel}"
+        );
         if kernel == "struct_copy" {
             assert_eq!(sectors(Variant::NoAttrs), Some(4 * ours));
         }
@@ -153,16 +158,17 @@ fn hex_field(text: &str, name: &str) -> u64 {
 }
 
 #[test]
-fn no_kernel_has_more_global_accesses_or_stack_than_its_twin() {
+fn no_kernel_has_narrower_global_accesses_or_more_stack_than_its_twin() {
     with_cubins(|bundle, cuda| {
         let rows = kernels::count_bundle(bundle, cuda);
         assert_eq!(rows.len(), KERNELS);
         for Row { kernel, counts } in rows {
             let (ours, nvcc) = (&counts[&Variant::Passmode], &counts[&Variant::Nvcc]);
-            assert!(
-                (1..=nvcc.global_memory()).contains(&ours.global_memory()),
-                "{kernel}: {counts:#?}"
-            );
+            // How many there are depends on how far each loop is unrolled, so the simulator counts those.
+            assert!(ours.global_memory() > 0, "{kernel}: {counts:#?}");
+            for (ours, nvcc) in [(&ours.loads, &nvcc.loads), (&ours.stores, &nvcc.stores)] {
+                assert!(ours.keys().next() >= nvcc.keys().next(), "{kernel}: {counts:#?}");
+            }
             assert!(ours.stack_bytes <= nvcc.stack_bytes, "{kernel}: {counts:#?}");
         }
     });

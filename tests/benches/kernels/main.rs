@@ -5,6 +5,7 @@ mod chart;
 mod real;
 mod table;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 use std::process::{Command, ExitCode};
@@ -14,7 +15,7 @@ use passmode_bench::real::{KERNELS, Kernel};
 use passmode_bench::{Bundle, Variant, geometric_mean};
 use passmode_launch::{Device, sim};
 use passmode_tests::kernels::real::Builder;
-use passmode_tests::kernels::{self, CPU, Counts, Row, cuda_tool};
+use passmode_tests::kernels::{self, CPU, Row, cuda_tool};
 use passmode_tests::{cuda, repository, succeeds};
 use serde_json::json;
 
@@ -87,7 +88,7 @@ fn count_examples(folder: &Path, bundle: &Path, cuda: &Path) -> bool {
     println!("Counts, not times: the PTX that runs, on the simulator\n");
     println!("{}", table::executed(&executed));
 
-    let met = meets_targets(&rows);
+    let met = meets_targets(&rows, &executed);
     println!("\nThe counts, their chart and the bundle are in {}\n", folder.display());
     met
 }
@@ -113,31 +114,39 @@ fn instructions_against_nvcc(rows: &[Row], variant: Variant) -> f64 {
     geometric_mean(rows.iter().map(|row| count(row, variant) / count(row, Variant::Nvcc)))
 }
 
-fn meets_targets(rows: &[Row]) -> bool {
-    let on_each = |target: &str, rival, holds: fn(&Counts, &Counts) -> bool| {
-        let misses =
-            rows.iter().filter(|it| !holds(&it.counts[&Variant::Passmode], &it.counts[&rival]));
-        let misses: Vec<_> = misses.map(|row| row.kernel.as_str()).collect();
+/// They go by what is executed, since unrolling lengthens the text and shortens the run.
+fn meets_targets(rows: &[Row], executed: &[(&str, BTreeMap<Variant, sim::Counters>)]) -> bool {
+    let (mut more_sectors, mut more_instructions, mut ratios) =
+        (Vec::new(), Vec::new(), Vec::new());
+    for (kernel, counters) in executed {
+        let [ours, nvcc, rustc] =
+            [Variant::Passmode, Variant::Nvcc, Variant::Rustc].map(|it| &counters[&it]);
+        if ours.global_sectors() > nvcc.global_sectors() {
+            more_sectors.push(*kernel);
+        }
+        if ours.warp_instructions() > rustc.warp_instructions() {
+            more_instructions.push(*kernel);
+        }
+        ratios.push(ours.warp_instructions() as f64 / nvcc.warp_instructions() as f64);
+    }
+    let has_stack = |row: &Row, variant| row.counts[&variant].stack_bytes > 0;
+    let stacked =
+        rows.iter().filter(|it| has_stack(it, Variant::Passmode) && !has_stack(it, Variant::Nvcc));
+    let mut are_met = true;
+    for (target, misses) in [
+        ("no more global sectors than nvcc", more_sectors),
+        ("no stack where nvcc has none", stacked.map(|row| row.kernel.as_str()).collect()),
+        ("no more executed instructions than rustc", more_instructions),
+    ] {
         match misses.is_empty() {
             true => println!("{target}: met"),
             false => println!("{target}: MISSED by {}", misses.join(", ")),
         }
-        misses.is_empty()
-    };
-    let each = [
-        on_each("no more global memory instructions than nvcc", Variant::Nvcc, |ours, theirs| {
-            ours.global_memory() <= theirs.global_memory()
-        }),
-        on_each("no stack where nvcc has none", Variant::Nvcc, |ours, theirs| {
-            ours.stack_bytes == 0 || theirs.stack_bytes > 0
-        }),
-        on_each("no more instructions than rustc", Variant::Rustc, |ours, theirs| {
-            ours.instructions <= theirs.instructions
-        }),
-    ];
-    let mean = instructions_against_nvcc(rows, Variant::Passmode);
+        are_met &= misses.is_empty();
+    }
+    let mean = geometric_mean(ratios);
     let (target, met) = (INSTRUCTIONS_AGAINST_NVCC, mean <= INSTRUCTIONS_AGAINST_NVCC);
     let verdict = if met { "met" } else { "MISSED" };
-    println!("instructions against nvcc: {mean:.2}x (target {target:.2}x): {verdict}");
-    met && each == [true; 3]
+    println!("executed instructions against nvcc: {mean:.2}x (target {target:.2}x): {verdict}");
+    met && are_met
 }

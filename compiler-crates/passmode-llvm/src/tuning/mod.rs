@@ -15,7 +15,7 @@ const OPTIONS: [&str; 4] = [
     "-unroll-threshold=8000",
     "-unroll-full-max-count=128",
     // Other loops go four at a time, as nvcc's do.
-    "-unroll-partial-threshold=300",
+    "-unroll-partial-threshold=160",
     "-unroll-max-count=4",
 ];
 
