@@ -51,7 +51,7 @@ fn assemble(name: &str, folder: &tempfile::TempDir) -> Option<Command> {
 #[test]
 fn a_pointer_to_one_field_of_a_parameter_can_write_another() {
     on_each_device("sibling_fields", |module| {
-        assert_eq!(module.manifest().kernels.len(), 7);
+        assert_eq!(module.manifest().kernels.len(), 15);
         for kernel in &module.manifest().kernels {
             let mut out = [0_u32];
             run(module, &kernel.name, args![Arg::value([1_u32; 18]), 1_usize, &mut out]);

@@ -7,6 +7,7 @@
 extern crate rustc_public;
 
 mod callee;
+mod confinement;
 mod constants;
 mod definitions;
 mod error;

@@ -20,12 +20,33 @@ pub extern "gpu-kernel" fn beside_a_written_field(mut job: Job<'_>, i: usize) {
 #[unsafe(no_mangle)]
 pub extern "gpu-kernel" fn before_a_borrow(mut job: Job<'_>, i: usize) {
     let entry = job.table[i & 63];
-    [job.count; 2].iter().for_each(|step| bump(&mut job.count, *step));
+    unsafe { (&raw mut job.count).add(i >> 63 >> 1).write(7) };
     *job.to = entry + job.count;
 }
 
-fn bump(count: &mut u32, step: u32) {
-    *count += step;
+pub struct Parts<'a> {
+    table: [u32; 64],
+    state: State,
+    out: passmode_device::Output<'a, u32>,
+}
+
+pub struct State([u32; 1]);
+
+impl State {
+    fn next(&mut self) -> u32 {
+        for shift in 1..4 {
+            let mut mix = || self.0[0] ^= self.0[0] << shift;
+            mix();
+        }
+        self.0[0]
+    }
+}
+
+#[unsafe(no_mangle)]
+pub extern "gpu-kernel" fn after_references_that_stay_in_their_fields(mut parts: Parts<'_>) {
+    if let Some((i, out)) = parts.out.element() {
+        *out = parts.table[(i + parts.state.next() as usize) & 63];
+    }
 }
 
 #[unsafe(no_mangle)]

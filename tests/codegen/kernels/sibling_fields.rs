@@ -59,6 +59,65 @@ pub fn on_one_path(mut v: Matrix, i: usize, out: &mut u32) {
     *out = v.y;
 }
 
+/// Hands a reference to `x` to a function that is not inlined, whose body is the expression.
+macro_rules! through_references {
+    ($($name:ident($x:ident, $i:ident) = $write:expr;)*) => {$(
+        #[kernel]
+        pub fn $name(mut v: Matrix, i: usize, out: &mut u32) {
+            #[inline(never)]
+            fn write($x: &mut u32, $i: usize) {
+                $write
+            }
+            write(&mut v.x, i);
+            *out = v.y;
+        }
+    )*};
+}
+
+union Pun<'a> {
+    reference: &'a mut u32,
+    raw: *mut u32,
+}
+
+struct WriteOnDrop<'a>(&'a mut u32, usize);
+
+impl Drop for WriteOnDrop<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        write_after(self.0, self.1);
+    }
+}
+
+#[inline(never)]
+fn read_as_raw<T>(holder: T) -> *mut u32 {
+    unsafe { (&raw const holder).cast::<*mut u32>().read() }
+}
+
+#[inline(never)]
+fn call(function: &mut dyn FnMut()) {
+    function();
+}
+
+#[inline(never)]
+fn fill<'a>(slot: &mut Option<&'a mut u32>, x: &'a mut u32) {
+    *slot = Some(x);
+}
+
+through_references! {
+    coerced(x, i) = write_after(x, i);
+    transmuted(x, i) = write_after(unsafe { core::mem::transmute::<&mut u32, *mut u32>(x) }, i);
+    in_a_union(x, i) = write_after(unsafe { Pun { reference: x }.raw }, i);
+    in_a_tuple(x, i) = write_after(read_as_raw((x,)), i);
+    in_a_trait_object(x, i) = call(&mut || write_after(x, i));
+    by_a_function_pointer(x, i) = core::hint::black_box::<fn(&mut u32, usize)>(|x, i| write_after(x, i))(x, i);
+    dropped(x, i) = drop(WriteOnDrop(x, i));
+    stored(x, i) = {
+        let mut slot = None;
+        fill(&mut slot, x);
+        write_after(read_as_raw(slot), i);
+    };
+}
+
 #[repr(C)]
 pub struct Cells {
     x: Cell<u32>,

@@ -7,6 +7,7 @@ use rustc_public::mir::{
     BasicBlockIdx, Body, BorrowKind, Local, NonDivergingIntrinsic, Operand, Place, ProjectionElem,
     RETURN_LOCAL, RawPtrKind, Rvalue, StatementKind, TerminatorKind,
 };
+use rustc_public::ty::Ty;
 
 use super::Position;
 use super::dominators::Dominators;
@@ -17,11 +18,19 @@ pub struct LocalUse {
     pub bytes: ArgumentUse,
     /// Of an argument, the parts that are written or have their address taken.
     pub(super) located: Vec<Region>,
-    /// Of an argument, where a pointer into it is made through which it can be written. Rust's
-    /// aliasing rules may let such a pointer reach the whole argument.
-    pub(super) escapes: Vec<Position>,
+    /// Of an argument, the pointers into it through which it can be written. Rust's aliasing rules
+    /// may let such a pointer reach the whole argument.
+    pub escapes: Vec<Escape>,
     assigned_in: Option<BasicBlockIdx>,
     may_be_unassigned: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Escape {
+    /// Where the pointer is made.
+    pub position: Position,
+    /// Its type, if it is a reference.
+    pub reference: Option<Ty>,
 }
 
 impl LocalUse {
@@ -107,25 +116,22 @@ impl Walk<'_> {
         self.locate(place, |bytes| bytes.written = true);
     }
 
-    fn escape(&mut self, place: &Place) {
-        if is_argument(self.body, place.local) && !is_indirect(place) {
-            self.uses[place.local].escapes.push(self.position);
+    /// Notes a pointer to `place`, unless it is a shared reference through which nothing changes.
+    fn escape(&mut self, place: &Place, pointer: Option<&Rvalue>) {
+        if !is_argument(self.body, place.local) || is_indirect(place) {
+            return;
         }
-    }
-
-    fn borrow_mutably(&mut self, place: &Place) {
-        self.modify(place);
-        self.escape(place);
-    }
-
-    fn borrow(&mut self, place: &Place) {
-        self.locate(place, |bytes| bytes.borrowed = true);
-        if is_argument(self.body, place.local)
-            && !is_indirect(place)
-            && place.ty(self.body.locals()).and_then(|ty| ty.is_freeze()) != Ok(true)
-        {
-            self.escape(place);
-        }
+        let locals = self.body.locals();
+        let reference = match pointer {
+            Some(Rvalue::Ref(_, BorrowKind::Shared | BorrowKind::Fake(_), _))
+                if place.ty(locals).and_then(|ty| ty.is_freeze()) == Ok(true) =>
+            {
+                return;
+            }
+            Some(borrow @ Rvalue::Ref(..)) => borrow.ty(locals).ok(),
+            _ => None,
+        };
+        self.uses[place.local].escapes.push(Escape { position: self.position, reference });
     }
 
     fn assign(&mut self, place: &Place) {
@@ -152,14 +158,14 @@ impl Walk<'_> {
     }
 
     fn rvalue(&mut self, rvalue: &Rvalue) {
+        if let Rvalue::Ref(_, _, place) | Rvalue::AddressOf(_, place) = rvalue {
+            self.escape(place, Some(rvalue));
+        }
         match rvalue {
             Rvalue::Ref(_, BorrowKind::Mut { .. }, place)
-            | Rvalue::AddressOf(RawPtrKind::Mut, place) => self.borrow_mutably(place),
-            Rvalue::Ref(_, _, place) => self.borrow(place),
-            Rvalue::AddressOf(_, place) => {
-                self.locate(place, |bytes| bytes.exposed = true);
-                self.escape(place);
-            }
+            | Rvalue::AddressOf(RawPtrKind::Mut, place) => self.modify(place),
+            Rvalue::Ref(_, _, place) => self.locate(place, |bytes| bytes.borrowed = true),
+            Rvalue::AddressOf(_, place) => self.locate(place, |bytes| bytes.exposed = true),
             Rvalue::CopyForDeref(place)
             | Rvalue::Discriminant(place)
             | Rvalue::Len(place)
@@ -205,7 +211,8 @@ impl Walk<'_> {
             TerminatorKind::Drop { place, .. } => {
                 let glue = place.ty(self.body.locals()).map(Instance::resolve_drop_in_place);
                 if !glue.is_ok_and(|glue| glue.is_empty_shim()) {
-                    self.borrow_mutably(place);
+                    self.modify(place);
+                    self.escape(place, None);
                 }
             }
             TerminatorKind::SwitchInt { discr: operand, .. }

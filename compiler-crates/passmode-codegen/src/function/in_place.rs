@@ -64,7 +64,7 @@ impl Translator<'_> {
     /// Notes that an argument's local starts as a copy of `original`.
     pub(super) fn remember_original(&mut self, local: Local, original: Place) {
         let mut escaped_from = vec![usize::MAX; self.body.blocks.len()];
-        let mut pending = self.uses[local].escapes.clone();
+        let mut pending: Vec<_> = self.uses[local].escapes.iter().map(|it| it.position).collect();
         while let Some(Position { block, statement }) = pending.pop() {
             if escaped_from[block] == usize::MAX {
                 let next = successors(&self.body.blocks[block].terminator.kind);

@@ -1,6 +1,8 @@
 //! What makes a function a kernel, and its plan.
 
-use passmode_abi::kernel::Planner;
+use std::collections::HashMap;
+
+use passmode_abi::kernel::{Passing, Planner};
 use passmode_protocol::names::KERNEL_PREFIX;
 use rustc_public::CrateItem;
 use rustc_public::mir::Body;
@@ -8,9 +10,11 @@ use rustc_public::mir::mono::Instance;
 use rustc_public::ty::{Abi, FnSig, Span};
 
 use super::functions::Function;
+use crate::confinement::is_confined;
 use crate::definitions::exported_symbol;
 use crate::error::Failure;
 use crate::function::LocalUse;
+use crate::session::Session;
 use crate::{Kernel, SourceArgument};
 
 /// Whether a symbol is that of a `#[kernel]` function.
@@ -71,5 +75,24 @@ pub fn plan(
             Some(argument) => (Failure::Argument(argument.name.clone(), error), argument.span),
             None => (Failure::Kernel(error), function.def.span()),
         }),
+    }
+}
+
+/// A reference that stays within its field leaves the rest of a copied argument as the parameter
+/// has it, where it can be read in place.
+pub fn forget_confined_borrows(
+    session: &mut Session,
+    kernel: &Kernel,
+    body: &Body,
+    uses: &mut [LocalUse],
+) {
+    let mut known = HashMap::new();
+    for (argument, usage) in kernel.plan.arguments.iter().zip(&mut uses[1..]) {
+        if argument.passing == Passing::Copied {
+            usage.escapes.retain(|escape| match escape.reference {
+                Some(ty) => !*known.entry(ty).or_insert_with(|| is_confined(session, body, ty)),
+                None => true,
+            });
+        }
     }
 }

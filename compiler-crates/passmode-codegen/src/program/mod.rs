@@ -121,7 +121,7 @@ impl Program {
         instance.eval_required_consts().map_err(|_| Failure::Reported)?;
         let body = (self.session.options.body)(instance);
         let body = body.ok_or_else(|| Failure::NoBody(instance.def.name()))?;
-        let uses = function::local_uses(&body);
+        let mut uses = function::local_uses(&body);
         if function.role != Role::Kernel {
             let signature = self.session.planner.lowering.instance(instance)?;
             let entry = Entry::Call(&signature);
@@ -132,6 +132,7 @@ impl Program {
         }
         match kernel::plan(&self.session.planner, function, &body, &uses) {
             Ok(kernel) => {
+                kernel::forget_confined_borrows(&mut self.session, &kernel, &body, &mut uses);
                 let (entry, signature) =
                     (Entry::Kernel(&kernel.plan), kernel.plan.signature.clone());
                 let translation =
