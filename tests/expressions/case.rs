@@ -1,7 +1,6 @@
 //! An expression with its inputs and the results that rustc gives for them.
 
 use crate::expression::{Expr, INPUTS};
-use crate::known_bug;
 use crate::oracle::{Value, evaluate};
 use crate::types::Ty;
 
@@ -34,13 +33,10 @@ impl Case {
                 expression = expression.replace(&Expr::Input(ty, old), &Expr::Input(ty, new));
             }
         }
-        let at_risk = known_bug::comparisons_at_risk(&expression);
         let mut samples = Vec::new();
         for inputs in inputs {
             let inputs: Vec<_> = used.iter().map(|(_, index)| inputs[*index]).collect();
-            if let Some(result) = evaluate(&expression, &inputs)
-                && !at_risk.iter().any(|it| known_bug::compares_unlike_zeros(it, &inputs))
-            {
+            if let Some(result) = evaluate(&expression, &inputs) {
                 samples.push(Sample { inputs, result });
             }
         }

@@ -8,7 +8,6 @@ mod generator;
 mod harness;
 mod idioms;
 mod kernel;
-mod known_bug;
 mod operations;
 mod oracle;
 mod shrink;

@@ -116,6 +116,7 @@ macro_rules! guards {
 guards! {
     baseless_pointers,
     constant_pointers,
+    converted_zeros,
     leading_zeros,
     mixed_strides,
     nan_signs,

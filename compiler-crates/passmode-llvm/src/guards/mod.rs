@@ -65,7 +65,16 @@ fn reachable<'m>(
 const GPUS: &[Arch] = &[Arch::Nvptx, Arch::Amdgpu];
 
 pub static GUARDS: &[Guard] = &[
-    // NVPTX, and what all targets share.
+    // NVPTX, and what all targets share. This one is first, so that no other meets its fences.
+    Guard {
+        name: "converted-zeros",
+        targets: GPUS,
+        upstream: None,
+        actions: &[
+            Action::BeforeOptimization(gpu::converted_zeros::add_fences),
+            Action::BeforeCodegen(gpu::converted_zeros::remove_fences),
+        ],
+    },
     Guard {
         name: "shared-tables",
         targets: &[Arch::Nvptx],
