@@ -10,7 +10,9 @@ mod consistency;
 mod data;
 mod map;
 
-pub use passmode_protocol::{Target, WORD_BYTES};
+use std::fmt;
+
+pub use passmode_protocol::WORD_BYTES;
 use serde::{Deserialize, Serialize};
 
 pub use crate::argument::{Argument, Assumptions, Field, Payload, Reference, Slot};
@@ -32,6 +34,24 @@ pub struct Manifest {
     pub cpu: String,
     /// In the order of the source.
     pub kernels: Vec<Kernel>,
+}
+
+/// What a module was compiled for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    /// An NVIDIA GPU.
+    Nvptx64,
+    /// An AMD GPU.
+    Amdgcn,
+    /// The processor of the machine that compiled it.
+    Host,
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
 }
 
 /// One kernel.
