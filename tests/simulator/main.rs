@@ -4,7 +4,7 @@
 mod barriers;
 mod bounds;
 mod counters;
-mod foreign;
+mod libdevice;
 mod limits;
 mod loading;
 mod manual;

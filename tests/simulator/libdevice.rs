@@ -1,10 +1,15 @@
-//! NVIDIA's math functions stay near those of `std`, though each approximate instruction is off.
+//! PTX that passmode had no part in: NVIDIA's math functions stay near those of `std`, though each
+//! approximate instruction is off.
+
+use std::process::Command;
 
 use fastrand::Rng;
+use passmode_tests::gpu::{Gpu, results};
+use passmode_tests::{nvidia_tool, succeeds};
 
-use super::Gpu;
+use crate::subject::input;
 
-/// In units of the last place. NVIDIA documents at most 4 for these, and `std`'s may be off too.
+/// In units of the last place. It leaves room for the errors of both libraries.
 const TOLERANCE: u64 = 6;
 const EXACT: [&str; 3] = ["fmod", "round", "sqrt"];
 const ARGUMENTS: usize = 512;
@@ -50,18 +55,26 @@ fn arguments(seed: u64, from_bits: fn(u64) -> f64) -> Vec<f64> {
     (0..ARGUMENTS).map(draw).collect()
 }
 
+/// The results of `kernel`, on values of `N` bytes.
+fn apply<const N: usize>(gpu: &mut Gpu, kernel: &str, operands: [Vec<[u8; N]>; 2]) -> Vec<[u8; N]> {
+    let [x, y] = operands.map(|values| gpu.upload(values.as_flattened()));
+    let (size, grid) = (N * ARGUMENTS, [ARGUMENTS as u32 / 64, 64]);
+    let out = gpu.upload(&vec![0; size]);
+    gpu.launch(kernel, grid, &[x, y, out], &[results(2, size)]).unwrap_or_else(|it| panic!("{it}"));
+    gpu.download(out, size).as_chunks().0.to_vec()
+}
+
 #[test]
 fn every_function_is_within_its_bound() {
-    let Some(mut gpu) = Gpu::with("libdevice") else { return };
+    let Some(nvcc) = nvidia_tool("nvcc") else { return };
+    let flags = ["-arch=sm_90", "-ptx", "-o", "-"];
+    let ptx = succeeds(Command::new(nvcc).args(flags).arg(input("kernels/libdevice.cu")));
+    let (mut gpu, mut wrong) = (Gpu::load(&ptx).unwrap(), Vec::new());
     let wide = [1, 2].map(|seed| arguments(seed, f64::from_bits));
     let single = [3, 4].map(|seed| {
         let values = arguments(seed, |bits| f32::from_bits(bits as u32).into());
         Vec::from_iter(values.into_iter().map(|it| it as f32))
     });
-    let out = gpu.allocate::<f64>(ARGUMENTS);
-    let of_wide = [gpu.upload(&wide[0]), gpu.upload(&wide[1]), out];
-    let of_single = [gpu.upload(&single[0]), gpu.upload(&single[1]), out];
-    let (blocks, threads, mut wrong) = ([ARGUMENTS as u32 / 64, 1], [64, 1], Vec::new());
     for (name, function) in FUNCTIONS {
         let tolerance = if EXACT.contains(&name) { 0 } else { TOLERANCE };
         let mut compare = |ty, [x, y, found, right]: [f64; 4], distance: u64| {
@@ -69,16 +82,18 @@ fn every_function_is_within_its_bound() {
                 wrong.push(format!("{ty} {name}({x:e}, {y:e}) is {found:e}, not {right:e}"));
             }
         };
-        gpu.launch(&format!("{name}_f64"), blocks, threads, &of_wide);
-        for (i, found) in gpu.download::<f64>(out, ARGUMENTS).into_iter().enumerate() {
+        let operands = wide.each_ref().map(|it| it.iter().map(|x| x.to_le_bytes()).collect());
+        for (i, bytes) in apply(&mut gpu, &format!("{name}_f64"), operands).into_iter().enumerate()
+        {
             let (x, y) = (wide[0][i], wide[1][i]);
-            let right = function(x, y);
+            let (found, right) = (f64::from_le_bytes(bytes), function(x, y));
             compare("f64", [x, y, found, right], found.to_bits().abs_diff(right.to_bits()));
         }
-        gpu.launch(&format!("{name}_f32"), blocks, threads, &of_single);
-        for (i, found) in gpu.download::<f32>(out, ARGUMENTS).into_iter().enumerate() {
+        let operands = single.each_ref().map(|it| it.iter().map(|x| x.to_le_bytes()).collect());
+        for (i, bytes) in apply(&mut gpu, &format!("{name}_f32"), operands).into_iter().enumerate()
+        {
             let (x, y) = (single[0][i], single[1][i]);
-            let right = function(x.into(), y.into()) as f32;
+            let (found, right) = (f32::from_le_bytes(bytes), function(x.into(), y.into()) as f32);
             let distance = found.to_bits().abs_diff(right.to_bits());
             compare("f32", [x, y, found, right].map(f64::from), distance.into());
         }
