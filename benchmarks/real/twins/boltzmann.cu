@@ -24,7 +24,7 @@ extern "C" __global__ void boltzmann(const float *__restrict__ old, float *__res
 #pragma unroll
     for (int q = 0; q < 9; q++) {
         float weight = q == 0 ? 4.f / 9 : q < 5 ? 1.f / 9 : 1.f / 36, u = along[q];
-        float equilibrium = weight * density * (rest + u * (3 + 4.5f * u));
+        float equilibrium = weight * density * (q == 0 ? rest : rest + u * (3 + 4.5f * u));
         next[q * plane] = f[q] + omega * (equilibrium - f[q]);
     }
 }

@@ -7,7 +7,7 @@ constexpr u64 PARTIAL = 1ull << 32, FULL = 2ull << 32;
 
 extern "C" __global__ void __launch_bounds__(256)
 scan(const uint4 *__restrict__ x, uint4 *__restrict__ y, unsigned *ticket, u64 *state) {
-    __shared__ unsigned slot[2], sums[8];
+    __shared__ __align__(16) unsigned sums[8], slot[2];
     unsigned t = threadIdx.x, lane = t % 32;
     if (t == 0) {
         slot[0] = atomicAdd(ticket, 1);
@@ -30,10 +30,10 @@ scan(const uint4 *__restrict__ x, uint4 *__restrict__ y, unsigned *ticket, u64 *
         sums[t / 32] = s;
     }
     __syncthreads();
-    unsigned before = s - v.w, total = 0;
+    unsigned before = 0, total = 0;
 #pragma unroll
     for (int w = 0; w < 8; w++) {
-        before += w < t / 32 ? sums[w] : 0;
+        before = w * 32 <= t ? total : before;
         total += sums[w];
     }
     if (t == 0) {
@@ -50,6 +50,6 @@ scan(const uint4 *__restrict__ x, uint4 *__restrict__ y, unsigned *ticket, u64 *
         slot[1] = prefix;
     }
     __syncthreads();
-    before += slot[1];
+    before += s - v.w + slot[1];
     y[tile * 256 + t] = make_uint4(v.x + before, v.y + before, v.z + before, v.w + before);
 }
