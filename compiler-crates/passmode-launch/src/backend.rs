@@ -5,7 +5,7 @@ use std::any::Any;
 use std::mem::MaybeUninit;
 use std::path::Path;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use passmode_manifest::{Kernel, Manifest, Target};
 
@@ -14,10 +14,13 @@ use crate::{Grid, Result};
 /// A byte of the user's data, which may be padding.
 pub type Byte = MaybeUninit<u8>;
 
+/// The defaults are for a device that does its work at once, on this machine.
 pub trait Backend: Any {
     fn name(&self) -> &str;
     fn target(&self) -> Target;
-    fn cache_bytes(&self) -> Option<usize>;
+    fn cache_bytes(&self) -> Option<usize> {
+        None
+    }
 
     /// Gives the start of fresh memory, whose first aligned address has room for the layout. It is
     /// not null, even if the size is zero.
@@ -37,9 +40,14 @@ pub trait Backend: Any {
     unsafe fn copy(&self, to: u64, from: u64, size: usize) -> Result<()>;
 
     /// Waits for everything that was started.
-    fn synchronize(&self) -> Result<()>;
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
     /// Waits for what `work` starts, and tells how long the device took over it.
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration>;
+    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
+        let start = Instant::now();
+        work().map(|()| start.elapsed())
+    }
 
     /// # Safety
     /// The file is a module for this device, whose initializers may run.

@@ -9,7 +9,6 @@ use std::error::Error as _;
 use std::path::{self, Path};
 use std::ptr;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use libloading::Library;
 use passmode_manifest::{Kernel, Manifest, Target};
@@ -36,10 +35,6 @@ impl Backend for Cpu {
 
     fn target(&self) -> Target {
         Target::Host
-    }
-
-    fn cache_bytes(&self) -> Option<usize> {
-        None
     }
 
     fn allocate(&self, layout: Layout) -> Result<u64> {
@@ -76,15 +71,6 @@ impl Backend for Cpu {
         // SAFETY: the caller's.
         unsafe { pointer(to).copy_from_nonoverlapping(pointer(from), size) };
         Ok(())
-    }
-
-    fn synchronize(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let start = Instant::now();
-        work().map(|()| start.elapsed())
     }
 
     unsafe fn load(self: Rc<Self>, path: &Path, _: &Manifest) -> Result<Box<dyn Image>> {

@@ -9,7 +9,6 @@ use std::cell::RefCell;
 use std::path::Path;
 use std::rc::Rc;
 use std::slice;
-use std::time::{Duration, Instant};
 
 use passmode_manifest::{Manifest, Target};
 use passmode_sim::{self as sim, Counters, Options};
@@ -69,10 +68,6 @@ impl Backend for Simulator {
         Target::Nvptx64
     }
 
-    fn cache_bytes(&self) -> Option<usize> {
-        None
-    }
-
     fn allocate(&self, layout: Layout) -> Result<u64> {
         self.gpu.borrow_mut().allocate(layout.size(), layout.align()).map_err(failed)
     }
@@ -95,15 +90,6 @@ impl Backend for Simulator {
 
     unsafe fn copy(&self, to: u64, from: u64, size: usize) -> Result<()> {
         self.gpu.borrow_mut().copy(to, from, size).map_err(failed)
-    }
-
-    fn synchronize(&self) -> Result<()> {
-        Ok(())
-    }
-
-    fn time(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<Duration> {
-        let start = Instant::now();
-        work().map(|()| start.elapsed())
     }
 
     unsafe fn load(self: Rc<Self>, path: &Path, _: &Manifest) -> Result<Box<dyn Image>> {
