@@ -51,7 +51,7 @@ impl Generator {
                 constants.push((ty, bits));
             }
         }
-        let mut all = vec![Vec::with_capacity(self.inputs.len()); THREADS];
+        let mut all = vec![Vec::new(); THREADS];
         for values in &mut all {
             for &ty in &self.inputs {
                 let rng = &mut self.rng;
