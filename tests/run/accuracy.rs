@@ -1,5 +1,5 @@
-//! The error of the math library that GPUs get, as docs/language.md states it. Its PTX runs on the
-//! simulator, and the reference is the C library in quadruple precision.
+//! The errors of the math libraries that GPUs get, as docs/language.md states them. Their PTX runs on
+//! the simulator, and the reference is the C library in quadruple precision.
 
 use std::fs;
 
@@ -7,10 +7,10 @@ use fastrand::Rng;
 use libloading::{Library, Symbol};
 use libtest_mimic::Trial;
 use passmode_tests::gpu::Gpu;
-use passmode_tests::repository;
+use passmode_tests::{passmode, repository, succeeds};
 
-use crate::compilers::{CPUS, Profile, Source};
-use crate::test;
+use crate::compilers::Source;
+use crate::{test, test_with_ptxas};
 
 const SAMPLES: usize = 20_000;
 const THREADS: u32 = 160;
@@ -19,6 +19,17 @@ const UNARY: [&str; 17] = [
     "log", "log2", "log10", "log1p", "cbrt",
 ];
 const BINARY: [&str; 4] = ["pow", "atan2", "hypot", "fmod"];
+
+/// The largest distances from the correctly rounded `f32` and `f64` that NVIDIA's CUDA Programming
+/// Guide gives, in units of the last place.
+#[rustfmt::skip]
+const NVIDIA_BOUNDS: [(&str, [u8; 2]); 24] = [
+    ("sin", [2, 2]), ("cos", [2, 2]), ("tan", [4, 2]), ("asin", [2, 2]), ("acos", [2, 2]),
+    ("atan", [2, 2]), ("sinh", [3, 2]), ("cosh", [2, 1]), ("tanh", [2, 1]), ("asinh", [3, 3]),
+    ("acosh", [4, 3]), ("exp", [2, 1]), ("exp2", [2, 1]), ("expm1", [1, 1]), ("log", [1, 1]),
+    ("log2", [1, 1]), ("log10", [2, 1]), ("log1p", [1, 1]), ("cbrt", [1, 1]), ("erf", [2, 2]),
+    ("pow", [4, 2]), ("atan2", [3, 2]), ("hypot", [3, 2]), ("fmod", [0, 0]),
+];
 
 #[derive(Clone, Copy)]
 struct Precision {
@@ -29,6 +40,7 @@ struct Precision {
     least_normal: f64,
     round: fn(f64) -> f64,
     from_bits: fn(u64) -> f64,
+    to_bits: fn(f64) -> u64,
 }
 
 const SINGLE: Precision = Precision {
@@ -38,6 +50,7 @@ const SINGLE: Precision = Precision {
     least_normal: f32::MIN_POSITIVE as f64,
     round: |x| x as f32 as f64,
     from_bits: |bits| f32::from_bits(bits as u32).into(),
+    to_bits: |x| (x as f32).to_bits().into(),
 };
 const DOUBLE: Precision = Precision {
     name: "f64",
@@ -46,6 +59,7 @@ const DOUBLE: Precision = Precision {
     least_normal: f64::MIN_POSITIVE,
     round: |x| x,
     from_bits: f64::from_bits,
+    to_bits: f64::to_bits,
 };
 
 /// A kernel that replaces the first of each pair of `f64` by the result, whatever `function` takes.
@@ -77,7 +91,21 @@ fn error(found: f64, exact: f128, precision: Precision) -> f64 {
     if error.is_nan() { f64::INFINITY } else { error.abs() * 2f64.powi(precision.digits - 1) }
 }
 
-fn largest_error(gpu: &mut Gpu, libm: &Library, function: &str, precision: Precision) -> f64 {
+/// How many floats lie from `found` to the correctly rounded result.
+fn distance(found: f64, exact: f128, precision: Precision) -> f64 {
+    let nearest = (precision.round)(exact as f64);
+    if found.is_nan() || nearest.is_nan() {
+        return if found.is_nan() && nearest.is_nan() { 0.0 } else { f64::INFINITY };
+    }
+    let rank = |x: f64| i128::from((precision.to_bits)(x.abs())) * x.signum() as i128;
+    (rank(found) - rank(nearest)).abs() as f64
+}
+
+type Measure = fn(f64, f128, Precision) -> f64;
+
+fn largest(measure: Measure, gpu: &mut Gpu, function: &str, precision: Precision) -> f64 {
+    // SAFETY: loading it runs no code that could harm the process.
+    let libm = unsafe { Library::new("libm.so.6") }.unwrap();
     // SAFETY: a C function of one float never looks at the register of a second.
     let reference: Symbol<extern "C" fn(f128, f128) -> f128> =
         unsafe { libm.get(format!("{function}f128").as_bytes()) }.unwrap();
@@ -96,30 +124,58 @@ fn largest_error(gpu: &mut Gpu, libm: &Library, function: &str, precision: Preci
     let mut largest = 0.0;
     for ([x, y], result) in pairs.into_iter().zip(results.chunks(16)) {
         let found = f64::from_le_bytes(*result.first_chunk().unwrap());
-        largest = error(found, reference(x as f128, y as f128), precision).max(largest);
+        largest = measure(found, reference(x as f128, y as f128), precision).max(largest);
     }
     largest
 }
 
-fn the_documented_errors_are_the_measured_ones() {
-    let functions = || UNARY.into_iter().chain(BINARY);
-    let wrappers = functions().flat_map(|it| [wrapper(it, SINGLE), wrapper(it, DOUBLE)]);
+fn load(name: &str, functions: &[&str], flags: &[&str]) -> Gpu {
+    let wrappers = functions.iter().flat_map(|it| [wrapper(it, SINGLE), wrapper(it, DOUBLE)]);
     let wrappers: String = wrappers.collect();
     let text = format!("#![no_std] #![allow(unused)] use passmode_device::*; {wrappers}");
-    let mut gpu = Gpu::open(&Source::new("accuracy", &text).ptx(CPUS[0], Profile::Optimized));
-    // SAFETY: loading it runs no code that could harm the process.
-    let libm = unsafe { Library::new("libm.so.6") }.unwrap();
-    let rows = functions().map(|function| {
-        let [single, double] =
-            [SINGLE, DOUBLE].map(|it| largest_error(&mut gpu, &libm, function, it));
+    let ptx = succeeds(passmode().arg("build").arg(Source::new(name, &text).0).args(flags));
+    Gpu::load(&ptx).unwrap()
+}
+
+fn assert_documented(table: &str) {
+    let page = fs::read_to_string(repository().join("docs/language.md")).unwrap();
+    assert!(page.replace('\r', "").contains(table), "docs/language.md should have:\n{table}");
+}
+
+fn the_documented_errors_are_the_measured_ones() {
+    let functions = [&UNARY[..], &BINARY].concat();
+    let mut gpu = load("accuracy", &functions, &["--libdevice=forbid"]);
+    let rows = functions.iter().map(|function| {
+        let [single, double] = [SINGLE, DOUBLE].map(|it| largest(error, &mut gpu, function, it));
         format!("| `{function}` | {single:.2} | {double:.2} |\n")
     });
-    let table: String = rows.collect();
-    let page = fs::read_to_string(repository().join("docs/language.md")).unwrap();
-    assert!(page.replace('\r', "").contains(&table), "docs/language.md should have:\n{table}");
+    assert_documented(&rows.collect::<String>());
+}
+
+fn libdevice_keeps_its_bounds(mode: &str) {
+    let functions = NVIDIA_BOUNDS.map(|(function, _)| function);
+    let mut gpu =
+        load(&format!("bounds_{mode}"), &functions, &["--libdevice=require", "--float", mode]);
+    let (mut table, mut misses) = (String::new(), Vec::new());
+    for (function, bounds) in NVIDIA_BOUNDS {
+        table += &format!("| `{function}` | {} | {} |\n", bounds[0], bounds[1]);
+        for (precision, bound) in [SINGLE, DOUBLE].into_iter().zip(bounds) {
+            let found = largest(distance, &mut gpu, function, precision);
+            if found > f64::from(bound) {
+                misses.push(format!("{function} of {}: {found} > {bound}", precision.name));
+            }
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+    assert_documented(&table);
 }
 
 pub fn tests() -> Vec<Trial> {
     let name = "accuracy::the_documented_errors_are_the_measured_ones";
-    vec![test(name, the_documented_errors_are_the_measured_ones)]
+    let mut tests = vec![test(name, the_documented_errors_are_the_measured_ones)];
+    for mode in ["strict", "contract"] {
+        let name = format!("accuracy::libdevice_keeps_its_bounds::{mode}");
+        tests.push(test_with_ptxas(name, move || libdevice_keeps_its_bounds(mode)));
+    }
+    tests
 }

@@ -5,6 +5,7 @@
 mod accuracy;
 mod compilers;
 mod faults;
+mod float_modes;
 mod generator;
 mod limits;
 mod registry;
@@ -43,6 +44,7 @@ fn main() -> ExitCode {
         limits::tests(),
         accuracy::tests(),
         faults::tests(),
+        float_modes::tests(),
         vec![test("a_listed_test_must_still_fail", a_listed_test_must_still_fail)],
     ];
     SUITE.run(&Arguments::from_args(), all.into_iter().flatten().collect())

@@ -69,9 +69,23 @@ fn compare_as_ptx(program: &str) {
     }
 }
 
+/// The crates' own code for these has no such instruction.
+fn libm_and_half_become_instructions() {
+    let ptx = fs::read_to_string(ptx(0)).unwrap();
+    for instruction in ["sqrt.rn.f32", "fma.rn.f64", "cvt.rn.f16.f32", "add.rn.f16", "setp.lt.f16"]
+    {
+        assert!(ptx.contains(instruction), "{instruction}");
+    }
+    assert!(!ptx.contains(".approx"), "under `strict`, libdevice must not replace `libm`");
+}
+
 pub fn tests() -> Vec<Trial> {
     let text = fs::read_to_string(suite_folder().join("registry/src/programs.rs")).unwrap();
     let mut tests = vec![test_with_ptxas("registry::ptxas_accepts_it", || assemble(ptx(0)))];
+    tests.push(test(
+        "registry::libm_and_half_become_instructions",
+        libm_and_half_become_instructions,
+    ));
     for program in programs_in(&text) {
         for (place, compare) in [("host", compare_on_the_host as fn(&str)), ("ptx", compare_as_ptx)]
         {

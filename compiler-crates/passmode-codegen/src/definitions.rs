@@ -11,7 +11,7 @@ use crate::error::{Failure, Result};
 use crate::target::{Linking, Target};
 
 /// Has the math functions, the `mem*` functions and the wide arithmetic that a GPU lacks.
-const RUNTIME_CRATE: &str = "compiler_builtins";
+pub const RUNTIME_CRATE: &str = "compiler_builtins";
 
 /// The exported items of all crates. Most programs need none, so they are listed on demand.
 pub struct Definitions {

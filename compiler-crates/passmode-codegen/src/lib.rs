@@ -19,6 +19,7 @@ mod manifest;
 mod options;
 mod program;
 mod session;
+mod substitutes;
 mod target;
 
 use passmode_abi::kernel::{KernelPlan, Planner};
@@ -31,6 +32,7 @@ pub use crate::error::Diagnostic;
 pub use crate::manifest::manifest;
 pub use crate::options::{Context, IntrinsicCheck, Options};
 pub use crate::program::is_marked;
+pub use crate::substitutes::CRATES_WITH_SUBSTITUTES;
 
 /// A compiled crate.
 pub struct Output {

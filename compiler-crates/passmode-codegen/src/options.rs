@@ -1,5 +1,6 @@
 //! What the program that runs the compiler decides, and what it can tell.
 
+use passmode_manifest::FloatMode;
 use rustc_public::mir::Body;
 use rustc_public::mir::mono::Instance;
 
@@ -25,6 +26,9 @@ pub struct Options {
     /// The definition of a foreign item that is externally implementable (`#[eii]`).
     pub implementation: fn(Instance) -> Option<Instance>,
     pub check_intrinsic: Option<IntrinsicCheck>,
+    pub float: FloatMode,
+    /// Whether the driver will link NVIDIA's libdevice. It is asked only when the module would call it.
+    pub has_libdevice: Box<dyn Fn() -> bool>,
 }
 
 impl From<Context> for Options {
@@ -35,6 +39,8 @@ impl From<Context> for Options {
             body: |instance| instance.body(),
             implementation: |_| None,
             check_intrinsic: None,
+            float: FloatMode::Strict,
+            has_libdevice: Box::new(|| false),
         }
     }
 }

@@ -24,6 +24,23 @@ macro_rules! call {
     };
 }
 
+/// The methods for which the hardware has an estimate.
+macro_rules! estimates {
+    (f32) => {
+        #[cfg(target_arch = "nvptx64")]
+        #[inline(always)]
+        fn rsqrt(self) -> f32 {
+            // SAFETY: This is the signature of LLVM's intrinsic.
+            unsafe extern "unadjusted" {
+                #[link_name = "llvm.nvvm.rsqrt.approx.f"]
+                safe fn rsqrt(x: f32) -> f32;
+            }
+            rsqrt(self)
+        }
+    };
+    (f64) => {};
+}
+
 macro_rules! float_trait {
     ($($name:ident($($arg:ident),*) = $($single:ident)|+, $($double:ident)|+;)*) => {
         /// Math for `f32` and `f64`, under the names that `std` uses.
@@ -35,13 +52,60 @@ macro_rules! float_trait {
 
             /// As `std`'s `powi`.
             fn powi(self, exponent: i32) -> Self;
+
+            /// One over the square root, within 2 units of the last place. For `f32` on NVPTX
+            /// it is the hardware's estimate, in every float mode.
+            #[inline(always)]
+            fn rsqrt(self) -> Self {
+                self.sqrt().powi(-1)
+            }
+
+            /// The sine and the cosine.
+            #[inline(always)]
+            fn sin_cos(self) -> (Self, Self) {
+                (self.sin(), self.cos())
+            }
+
+            /// The sine and the cosine of `self` times π. For `f32` and `f64` that product is not
+            /// rounded first, so the results are exact at multiples of 0.5.
+            fn sin_cos_pi(self) -> (Self, Self) {
+                // The trait has neither constants nor operators.
+                let zero = self.powi(0).ln();
+                let half_pi = zero.acos();
+                self.mul_add(half_pi, self.mul_add(half_pi, zero)).sin_cos()
+            }
         }
 
-        float_trait!(@impl f32, $($name($($arg),*) = $($single)|+;)*);
-        float_trait!(@impl f64, $($name($($arg),*) = $($double)|+;)*);
+        float_trait!(@impl f32, sincospif, $($name($($arg),*) = $($single)|+;)*);
+        float_trait!(@impl f64, sincospi, $($name($($arg),*) = $($double)|+;)*);
     };
-    (@impl $ty:ty, $($name:ident($($arg:ident),*) = $($function:ident)|+;)*) => {
+    (@impl $ty:ident, $sin_cos_pi:ident, $($name:ident($($arg:ident),*) = $($function:ident)|+;)*) => {
+        // passmode knows it by its name, and calls libdevice instead if it can.
+        #[cfg_attr(passmode, inline(never))]
+        #[cfg_attr(not(passmode), inline)]
+        fn $sin_cos_pi(x: $ty) -> ($ty, $ty) {
+            // Every step up to the product with π is exact.
+            let within_turn = x.abs() - 2.0 * Float::trunc(0.5 * x.abs());
+            let quarters = Float::round_ties_even(2.0 * within_turn);
+            let (sin, cos) = Float::sin_cos((within_turn - 0.5 * quarters) * core::$ty::consts::PI);
+            // Unlike a negation, the difference gives a positive zero.
+            let (sin, cos) = match quarters as u32 % 4 {
+                0 => (sin, cos),
+                1 => (cos, 0.0 - sin),
+                2 => (0.0 - sin, -cos),
+                _ => (-cos, sin),
+            };
+            (if x.is_sign_negative() { -sin } else { sin }, cos)
+        }
+
         impl Float for $ty {
+            estimates!($ty);
+
+            #[inline(always)]
+            fn sin_cos_pi(self) -> (Self, Self) {
+                $sin_cos_pi(self)
+            }
+
             $(
                 #[inline(always)]
                 fn $name(self $(, $arg: Self)*) -> Self {

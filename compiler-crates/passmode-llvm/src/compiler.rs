@@ -2,7 +2,8 @@
 
 use crate::guards::{Action, GUARDS, Guard};
 use crate::inner_references::{self, KernelPromises};
-use crate::ir::{Attribute, Module, Position};
+use crate::ir::{Attribute, Function, Module, Position};
+use crate::libdevice::{self, Math};
 use crate::machine::{self, FileType, Machine, Target};
 use crate::{Result, options, tuning};
 
@@ -52,9 +53,14 @@ impl Compiler {
     }
 
     /// Turns the module into what the code generator gets.
-    pub fn optimize(&self, module: &mut Module, promises: &[KernelPromises]) -> Result<()> {
+    pub fn optimize(
+        &self,
+        module: &mut Module,
+        promises: &[KernelPromises],
+        math: &Math,
+    ) -> Result<()> {
         module.verify()?;
-        self.set_function_attributes(module);
+        self.set_function_attributes(module.functions(), math);
         for action in self.actions() {
             if let Action::BeforeOptimization(pass) = action {
                 pass(module, &self.target);
@@ -62,6 +68,9 @@ impl Compiler {
             }
         }
         module.verify()?;
+        let linked = libdevice::link(module, &self.machine, &self.target, math)?;
+        let linked = linked.iter().filter_map(|name| module.function(name));
+        self.set_function_attributes(linked.collect(), math);
         let level = self.target.opt_level;
         let has_promises = inner_references::are_worthwhile(promises);
         let is_tuned = tuning::is_worthwhile(module, &self.target);
@@ -109,8 +118,8 @@ impl Compiler {
         Ok(())
     }
 
-    fn set_function_attributes(&self, module: &Module) {
-        for function in module.functions().into_iter().filter(|it| !it.is_declaration()) {
+    fn set_function_attributes(&self, functions: Vec<Function<'_>>, math: &Math) {
+        for function in functions.into_iter().filter(|it| !it.is_declaration()) {
             // A function's own list of features takes the place of the machine's.
             let own = function.string_attribute(TARGET_FEATURES);
             let features: Vec<_> = own.iter().chain(&self.target.features).cloned().collect();
@@ -118,6 +127,9 @@ impl Compiler {
             let mut attributes = vec![Attribute::String("target-cpu", &self.target.cpu)];
             if !features.is_empty() {
                 attributes.push(Attribute::String(TARGET_FEATURES, &features));
+            }
+            if math.flushes_to_zero {
+                attributes.push(Attribute::String("denormal-fp-math-f32", "preserve-sign"));
             }
             for action in self.actions() {
                 if let Action::FunctionAttribute(attribute) = action {

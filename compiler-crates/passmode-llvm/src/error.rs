@@ -19,6 +19,8 @@ pub enum Error {
     Reported(Vec<String>),
     #[error("LLVM cannot compile the module: {0}")]
     Fatal(String),
+    #[error("NVIDIA's libdevice cannot be used: {0}")]
+    Libdevice(String),
     #[error("LLVM crashed")]
     Crash,
     #[error("cannot start a thread for LLVM: {0}")]

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use crate::inner_references::KernelPromises;
 use crate::ir::Module;
 use crate::isolation::isolate;
-use crate::{Compiler, FileType, Problem, Result, Target, blame};
+use crate::{Compiler, FileType, Math, Problem, Result, Target, blame};
 
 /// One module, and all that is to be made of it.
 pub struct Job {
@@ -15,6 +15,7 @@ pub struct Job {
     pub without_guards: Vec<String>,
     /// The options that LLVM has been given already, which no guard overrides.
     pub user_options: Vec<String>,
+    pub math: Math,
     pub wanted: Wanted,
 }
 
@@ -52,7 +53,7 @@ impl Job {
 
     pub(crate) fn optimize(&self) -> Result<(Compiler, Module)> {
         let (compiler, mut module) = (self.compiler()?, Module::parse(&self.ir)?);
-        compiler.optimize(&mut module, &self.promises)?;
+        compiler.optimize(&mut module, &self.promises, &self.math)?;
         Ok((compiler, module))
     }
 

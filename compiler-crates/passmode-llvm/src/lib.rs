@@ -18,6 +18,7 @@ mod intrinsics;
 pub mod ir;
 mod isolation;
 mod job;
+mod libdevice;
 mod machine;
 mod options;
 mod tuning;
@@ -26,6 +27,7 @@ pub use crate::compiler::Compiler;
 pub use crate::error::{Error, Problem, Result};
 pub use crate::intrinsics::resolve_intrinsic;
 pub use crate::job::{Job, Products, Wanted};
+pub use crate::libdevice::Math;
 pub use crate::machine::{Arch, FileType, OptLevel, Target};
 pub use crate::options::shut_down;
 

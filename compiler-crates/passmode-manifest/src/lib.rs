@@ -9,6 +9,7 @@ mod argument;
 mod consistency;
 mod data;
 mod map;
+mod math;
 
 use std::fmt;
 
@@ -19,6 +20,7 @@ pub use crate::argument::{Argument, Assumptions, Field, Payload, Reference, Slot
 pub use crate::consistency::Inconsistency;
 pub use crate::data::{Data, Scalar};
 pub use crate::map::Map;
+pub use crate::math::{FloatMode, Math, MathLibrary};
 
 /// The version that this release writes, and the newest that it reads.
 pub const VERSION: u64 = 1;
@@ -111,7 +113,7 @@ impl Manifest {
         if json.starts_with(b"\xff\xfe") || json.starts_with(b"\xfe\xff") {
             return Err(Error::Malformed("it is encoded as UTF-16: save it as UTF-8".into()));
         }
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
+        let json = without_mark(json);
         // A newer format may differ in everything else.
         consistency::check_version(serde_json::from_slice::<Versioned>(json)?.version)?;
         let manifest: Manifest = serde_json::from_slice(json)?;
@@ -121,11 +123,20 @@ impl Manifest {
 
     /// Indented JSON that ends with a line break.
     pub fn to_json(&self) -> String {
-        serde_json::to_string_pretty(self).expect("a manifest has only string keys") + "\n"
+        indented(self)
     }
 
     /// The kernel of this name.
     pub fn kernel(&self, name: &str) -> Option<&Kernel> {
         self.kernels.iter().find(|kernel| kernel.name == name)
     }
+}
+
+/// The text after any byte order mark.
+fn without_mark(json: &[u8]) -> &[u8] {
+    json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json)
+}
+
+fn indented(manifest: &impl Serialize) -> String {
+    serde_json::to_string_pretty(manifest).expect("a manifest has only string keys") + "\n"
 }

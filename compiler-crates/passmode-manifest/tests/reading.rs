@@ -1,6 +1,8 @@
 //! Reading manifests: sound ones as people save them, and broken ones.
 
-use passmode_manifest::{Error, Manifest, Map, Payload, Scalar, Slot, Target, VERSION};
+use passmode_manifest::{
+    Error, FloatMode, Manifest, Map, Math, MathLibrary, Payload, Scalar, Slot, Target, VERSION,
+};
 use serde_json::{Value, json};
 
 /// Written by the first release. Every later one must open it, so it never changes.
@@ -14,6 +16,15 @@ fn edited(pointer: &str, value: Value) -> Result<Manifest, Error> {
     let mut json: Value = serde_json::from_str(VERSION_1).unwrap();
     *json.pointer_mut(pointer).unwrap_or_else(|| panic!("there is no {pointer}")) = value;
     Manifest::from_json(json.to_string())
+}
+
+#[test]
+fn math_is_a_key_that_a_manifest_may_lack() {
+    assert_eq!(Math::from_json(VERSION_1).unwrap(), None);
+    let math = Math::new(FloatMode::Contract, MathLibrary::Libdevice { sha256: "0f".into() });
+    let json = format!("\u{feff}{}", version_1().to_json_with(&math));
+    assert_eq!(Manifest::from_json(&json).unwrap(), version_1());
+    assert_eq!(Math::from_json(&json).unwrap(), Some(math));
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Float operations. Where the target has no exact instructions for one, it
 //! calls rustc's runtime library, which is then compiled into the module.
 
+use passmode_abi::kernel::Device;
+use passmode_manifest::FloatMode;
 use rustc_public::abi::FloatLength::{self, F16, F32, F64, F128};
 use rustc_public::mir::BinOp;
 
@@ -8,6 +10,7 @@ use super::Translator;
 use super::arithmetic::sign_letter;
 use crate::error::Result;
 use crate::ir::{self, BYTE, Conversion, Flag, I32, Opcode, Predicate, Type, Value};
+use crate::substitutes::needs_every_rounding;
 use crate::target::Math;
 
 const I128: Type = Type::Int(128);
@@ -33,13 +36,33 @@ impl Translator<'_> {
         (self.target.emulates)(ty)
     }
 
+    /// Adds to `flag` what the float mode allows. `has_estimate` is for a quotient or a root.
+    fn relaxed(&self, flag: Flag, ty: &Type, has_estimate: bool) -> Flag {
+        let mode = self.session.options.float;
+        if mode == FloatMode::Strict || needs_every_rounding(self.instance) {
+            return flag;
+        }
+        let is_single = matches!(ty, Type::Float(F32));
+        let is_gpu = self.session.planner.device != Device::Host;
+        match (flag, mode == FloatMode::Fast && has_estimate && is_single && is_gpu) {
+            (Flag::None, true) => Flag::Approximate,
+            (Flag::None, false) if !has_estimate => Flag::Contract,
+            (Flag::Algebraic, true) => Flag::AlgebraicApproximate,
+            _ => flag,
+        }
+    }
+
     pub(super) fn math(&mut self, function: Math, args: &[Value]) -> Result<Value> {
         let ty = args[0].ty.clone();
         if (self.target.has_math)(function) && !self.is_emulated(&ty) {
             // rustc's `nsz` on `min` and `max` is left out. It lets LLVM change the sign of a zero
             // that is less than the other operand, and Rust allows that only between two zeros.
+            let flag = match function.llvm {
+                "sqrt" => self.relaxed(Flag::None, &ty, true),
+                _ => Flag::None,
+            };
             let args: Vec<_> = args.iter().collect();
-            return Ok(self.ir.intrinsic(function.llvm, Flag::None, ty, &args));
+            return Ok(self.ir.intrinsic(function.llvm, flag, ty, &args));
         }
         let symbol = match length(&ty) {
             F16 => {
@@ -87,6 +110,7 @@ impl Translator<'_> {
             BinOp::Rem => (Opcode::FRem, "rem"),
             _ => return self.float_comparison(op, a, b),
         };
+        let flag = self.relaxed(flag, &a.ty, op == BinOp::Div);
         match self.is_emulated(&a.ty) {
             true => self.call_runtime(&format!("__{name}tf3"), &[a.clone(), b.clone()]),
             false => Ok(self.ir.binary(opcode, flag, a, b)),

@@ -33,6 +33,9 @@ keywords! {
         InBounds = " inbounds",
         InBoundsForward = " inbounds nuw",
         Algebraic = " reassoc nsz arcp contract",
+        AlgebraicApproximate = " reassoc nsz arcp contract afn",
+        Contract = " contract",
+        Approximate = " contract afn",
         Fast = " fast",
     }
 

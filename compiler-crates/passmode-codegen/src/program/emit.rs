@@ -1,5 +1,6 @@
 //! Writes the module as text.
 
+use std::collections::BTreeSet;
 use std::fmt::{Display, from_fn};
 use std::rc::Rc;
 
@@ -11,6 +12,7 @@ use rustc_public::target::OptLevel;
 use super::comments;
 use super::functions::{Definition, Function, Role};
 use super::linker::Linker;
+use super::symbols::Symbols;
 use crate::Output;
 use crate::ir::{
     self, Access, Builder, Linkage, LocationId, Module, Type, Value, WORD_BYTES, c_signature,
@@ -40,6 +42,7 @@ pub fn module(session: &Session, Linker { functions, mut variables, symbols }: L
     for (symbol, signature) in symbols.undefined_functions() {
         code.add(format_args!("\n{}", Dialect::Llvm22.declare(signature, symbol)));
     }
+    define_substitutes(&mut code, &symbols);
     let mut data = Module::default();
     data.add(Dialect::Llvm22.module_header(&session.info));
     if !variables.used.is_empty() {
@@ -47,6 +50,19 @@ pub fn module(session: &Session, Linker { functions, mut variables, symbols }: L
     }
     (session.target.define_variables)(variables.into_all(), &mut data);
     Output { ir: data.text + &code.text, kernels, is_empty: symbols.exports_nothing() }
+}
+
+fn define_substitutes(module: &mut Module, symbols: &Symbols) {
+    let mut declarations = BTreeSet::new();
+    for (symbol, (signature, body)) in &symbols.substitutes {
+        let head = Dialect::Llvm22.head(signature, symbol, |index| format!("%a{index}"));
+        let text = body.text.replace('\n', "\n  ");
+        module.add(format_args!("\ndefine internal {head} alwaysinline {{\n  {text}\n}}"));
+        declarations.extend(&body.declarations);
+    }
+    for declaration in declarations {
+        module.add(format_args!("\n{declaration}"));
+    }
 }
 
 fn parameter_name(index: usize) -> Value {

@@ -12,6 +12,7 @@ use crate::ir::{Effects, ReferenceId};
 pub enum Item {
     Function(FunctionId),
     Variable(VariableId),
+    /// One that concerns only the calling thread, as a substitute does.
     SystemFunction,
     /// Another module's function, or nothing at all.
     Unknown,

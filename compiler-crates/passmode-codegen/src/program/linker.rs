@@ -20,6 +20,7 @@ use crate::error::{Failure, Result};
 use crate::function::Symbol;
 use crate::ir::{Chunk, Global, Initializer, Linkage, Type, Value, WORD_BYTES};
 use crate::session::Session;
+use crate::substitutes;
 use crate::target::{Linking, Target};
 
 /// An address, and what it belongs to.
@@ -60,7 +61,14 @@ impl Linker {
     }
 
     fn function(&mut self, session: &Session, instance: Instance, site: Site) -> Resolved {
-        let Some(instance) = session.definitions.of(instance) else {
+        let definition = session.definitions.of(instance);
+        let original = definition.unwrap_or(instance);
+        let caller = site.function.map(|id| self.functions[id].instance);
+        if let Some(substitute) = substitutes::find(session, caller, original) {
+            let signature = session.planner.lowering.instance(original)?;
+            return Ok((self.symbols.substitute(substitute, signature), Item::SystemFunction));
+        }
+        let Some(instance) = definition else {
             let symbol = instance.mangled_name();
             self.symbols.check_import(&symbol)?;
             let signature = Rc::new(session.planner.lowering.instance(instance)?);

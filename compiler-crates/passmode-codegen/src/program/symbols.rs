@@ -8,12 +8,14 @@ use passmode_protocol::names::{KERNEL_PREFIX, PRIVATE_PREFIX};
 
 use crate::error::{Failure, Result};
 use crate::ir::Value;
+use crate::substitutes::{Body, Substitute};
 use crate::target::{KernelEntry, Target};
 
 pub struct Symbols {
     target: &'static Target,
     exported: HashSet<String>,
     imported_functions: BTreeMap<String, Rc<Signature>>,
+    pub substitutes: BTreeMap<String, (Signature, Body)>,
 }
 
 /// Whether we give a function or a variable such a name, after the private prefix.
@@ -24,7 +26,12 @@ fn is_made_up(rest: &str) -> bool {
 
 impl Symbols {
     pub fn new(target: &'static Target) -> Symbols {
-        Symbols { target, exported: HashSet::new(), imported_functions: BTreeMap::new() }
+        Symbols {
+            target,
+            exported: HashSet::new(),
+            imported_functions: BTreeMap::new(),
+            substitutes: BTreeMap::new(),
+        }
     }
 
     /// Claims a name.
@@ -61,6 +68,12 @@ impl Symbols {
     pub fn import_function(&mut self, symbol: &str, signature: Rc<Signature>) -> Value {
         self.imported_functions.entry(symbol.into()).or_insert(signature);
         Value::global(symbol, 0)
+    }
+
+    pub fn substitute(&mut self, substitute: Substitute, signature: Signature) -> Value {
+        let address = Value::global(&substitute.symbol, 0);
+        self.substitutes.insert(substitute.symbol, (signature, substitute.body));
+        address
     }
 
     /// The imported functions that the module has not defined after all.

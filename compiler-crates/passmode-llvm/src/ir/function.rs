@@ -1,6 +1,6 @@
-use llvm_sys::LLVMCallConv;
 use llvm_sys::core::*;
 use llvm_sys::prelude::*;
+use llvm_sys::{LLVMCallConv, LLVMLinkage};
 
 use super::{Instruction, Module, Opcode, Type, Value, handle, subclass};
 use crate::ffi;
@@ -70,6 +70,12 @@ impl<'m> Function<'m> {
     pub fn is_declaration(self) -> bool {
         // SAFETY: The function is live.
         unsafe { LLVMIsDeclaration(self.raw) != 0 }
+    }
+
+    /// Hides a definition from other modules.
+    pub fn make_internal(self) {
+        // SAFETY: The function is live.
+        unsafe { LLVMSetLinkage(self.raw, LLVMLinkage::LLVMInternalLinkage) }
     }
 
     /// Whether it is an entry on a GPU.

@@ -1,3 +1,4 @@
+use llvm_sys::LLVMFastMathAllowContract;
 use llvm_sys::core::*;
 
 use super::{Block, FloatPredicate, Function, Opcode, Predicate, Type, Value, subclass};
@@ -130,6 +131,13 @@ impl<'m> Instruction<'m> {
     pub fn predicate(self) -> Option<Predicate> {
         // SAFETY: The instruction is a live `icmp`.
         (self.opcode() == Opcode::ICmp).then(|| unsafe { LLVMGetICmpPredicate(self.raw) }.into())
+    }
+
+    /// Lets a product or a sum of floats fuse with another that allows it.
+    pub fn allow_contraction(self) {
+        assert!(matches!(self.opcode(), Opcode::FAdd | Opcode::FSub | Opcode::FMul));
+        // SAFETY: The instruction is live, and of a kind that has such flags.
+        unsafe { LLVMSetFastMathFlags(self.raw, LLVMFastMathAllowContract) }
     }
 
     /// That of an `fcmp`.

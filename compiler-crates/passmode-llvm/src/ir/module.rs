@@ -2,15 +2,16 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::ffi::{CStr, c_void};
 use std::sync::Once;
-use std::{fmt, ptr};
+use std::{fmt, mem, ptr};
 
-use llvm_sys::LLVMDiagnosticSeverity;
 use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
+use llvm_sys::bit_reader::LLVMGetBitcodeModuleInContext2;
 use llvm_sys::bit_writer::LLVMWriteBitcodeToMemoryBuffer;
 use llvm_sys::core::*;
 use llvm_sys::ir_reader::LLVMParseIRInContext2;
 use llvm_sys::linker::LLVMLinkModules2;
 use llvm_sys::prelude::*;
+use llvm_sys::{LLVMDiagnosticSeverity, LLVMLinkage};
 
 use super::{Function, Global, Value};
 use crate::ffi::{self, Buffer};
@@ -91,6 +92,29 @@ impl Module {
         let other = self.parse_beside(source.as_ref())?;
         // SAFETY: Both are of one context, no handle exists, and `other` is not used again.
         unsafe { LLVMLinkModules2(self.raw, other) };
+        self.take_errors()
+    }
+
+    /// Adds what this module needs of a library's definitions. The others' bodies are never read.
+    pub fn link_needed(&mut self, bitcode: &[u8]) -> Result<()> {
+        let (buffer, mut library) = (Buffer::copy_of(bitcode), ptr::null_mut());
+        // SAFETY: The context is live, and no handle exists. A module that could be read owns the
+        // buffer, and is not used after it has been linked.
+        unsafe {
+            if LLVMGetBitcodeModuleInContext2(self.context, buffer.raw(), &mut library) == 0 {
+                mem::forget(buffer);
+                LLVMSetTarget(library, LLVMGetTarget(self.raw));
+                LLVMSetDataLayout(library, LLVMGetDataLayoutStr(self.raw));
+                for it in ffi::list(LLVMGetFirstFunction(library), |it| LLVMGetNextFunction(it)) {
+                    let is_exported = LLVMGetLinkage(it) == LLVMLinkage::LLVMExternalLinkage;
+                    if is_exported && LLVMIsDeclaration(it) == 0 {
+                        // The linker takes such a function only if something refers to it.
+                        LLVMSetLinkage(it, LLVMLinkage::LLVMLinkOnceODRLinkage);
+                    }
+                }
+                LLVMLinkModules2(self.raw, library);
+            }
+        }
         self.take_errors()
     }
 

@@ -1,13 +1,12 @@
 //! The backend's errors, as rustc prints its own.
 
 use passmode_abi::kernel::Planner;
-use passmode_codegen::{Diagnostic, Output};
+use passmode_codegen::{Diagnostic, Options, Output};
 use passmode_llvm::Problem;
 use rustc_middle::ty::tls;
 use rustc_public::CrateDef;
 use rustc_public::rustc_internal::internal;
 
-use crate::queries;
 use crate::rustc::Reported;
 
 pub fn report(diagnostics: Vec<Diagnostic>) -> Reported {
@@ -24,13 +23,19 @@ pub fn report(diagnostics: Vec<Diagnostic>) -> Reported {
 }
 
 /// Reports each of LLVM's problems at its place in the source, as far as that can be found.
-pub fn report_llvm(problems: Vec<Problem>, planner: &Planner, output: &Output) -> Reported {
-    let at_calls = calls_of_bad_intrinsics(problems.clone(), planner);
+pub fn report_llvm(
+    problems: Vec<Problem>,
+    planner: &Planner,
+    options: &dyn Fn() -> Options,
+    output: &Output,
+) -> Reported {
+    let at_calls = calls_of_bad_intrinsics(problems.clone(), planner, options());
     if !at_calls.is_empty() {
         return report(at_calls);
     }
     for Problem { message, function, .. } in problems {
-        match function.and_then(|symbol| at_function(&symbol, &message, planner, output)) {
+        match function.and_then(|symbol| at_function(&symbol, &message, planner, options(), output))
+        {
             Some(diagnostic) => _ = report(vec![diagnostic]),
             None => _ = tls::with(|tcx| tcx.dcx().err(message)),
         }
@@ -39,8 +44,11 @@ pub fn report_llvm(problems: Vec<Problem>, planner: &Planner, output: &Output) -
 }
 
 /// The IR has no spans, so this translates the crate again and stops at those calls.
-fn calls_of_bad_intrinsics(problems: Vec<Problem>, planner: &Planner) -> Vec<Diagnostic> {
-    let mut options = queries::options();
+fn calls_of_bad_intrinsics(
+    problems: Vec<Problem>,
+    planner: &Planner,
+    mut options: Options,
+) -> Vec<Diagnostic> {
     options.check_intrinsic = Some(Box::new(move |name, declaration| {
         for resolved in passmode_llvm::resolve_intrinsic(name, declaration)? {
             if let Some(problem) =
@@ -58,6 +66,7 @@ fn at_function(
     symbol: &str,
     message: &str,
     planner: &Planner,
+    options: Options,
     output: &Output,
 ) -> Option<Diagnostic> {
     let message = message.to_owned();
@@ -65,7 +74,7 @@ fn at_function(
         Some(kernel) => {
             Some(Diagnostic { message, span: kernel.instance.def.span(), notes: Vec::new() })
         }
-        None => passmode_codegen::explain(planner.clone(), queries::options(), symbol, message),
+        None => passmode_codegen::explain(planner.clone(), options, symbol, message),
     }
 }
 

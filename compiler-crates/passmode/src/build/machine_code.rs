@@ -4,7 +4,7 @@ use std::process::Command;
 
 use anyhow::Result;
 use passmode_codegen::Output;
-use passmode_llvm::{Arch, Job, Problem, Products, Target, Wanted};
+use passmode_llvm::{Arch, Job, Math, Problem, Products, Target, Wanted};
 use rustc_middle::ty::tls;
 
 use super::{Emit, Options, diagnostics, tools};
@@ -25,6 +25,7 @@ impl MachineCode {
         output: &Output,
         target: Target,
         options: &Options,
+        math: &Math,
         report: impl FnOnce(Vec<Problem>) -> Reported,
     ) -> Result<MachineCode> {
         let asks_for = |kind| options.emit.contains(&kind);
@@ -44,6 +45,7 @@ impl MachineCode {
             promises: if arch == Arch::Host { Vec::new() } else { output.promises() },
             without_guards: options.guards_left_out(),
             user_options: tls::with(|tcx| tcx.sess.opts.cg.llvm_args.clone()),
+            math: math.clone(),
             wanted,
         };
         let Products { optimized_ir, assembly, object, warnings, remarks } =

@@ -3,6 +3,7 @@
 pub mod diagnostics;
 mod emit;
 mod machine_code;
+pub mod math;
 mod processor;
 mod tools;
 
@@ -15,11 +16,12 @@ use passmode_abi::Lowering;
 use passmode_abi::kernel::{Aggregates, Device, Planner};
 use passmode_codegen::Output;
 use passmode_llvm::guards::GUARDS;
-use passmode_manifest::Target as ManifestTarget;
+use passmode_manifest::{Manifest, Target as ManifestTarget};
 use rustc_public::target::{Arch, SessionInfo};
 
 pub use self::emit::{Emit, Files};
 use self::machine_code::MachineCode;
+use self::math::{Math, MathOptions};
 use crate::queries;
 use crate::rustc::{Invocation, Sysroot, Target};
 
@@ -54,6 +56,8 @@ pub struct Options {
     pub param_attrs: ParamAttrs,
     #[command(flatten)]
     pub plan: PlanOptions,
+    #[command(flatten)]
+    pub math: MathOptions,
     /// Leave out these guards against LLVM's bugs, or `all`; results can then be wrong
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = guard_names(), hide_possible_values = true)]
     pub without_guard: Vec<String>,
@@ -139,15 +143,22 @@ pub fn compile(options: &Options) -> Result<Vec<(Emit, Vec<u8>)>> {
     let planner = options.plan.planner(lowering, &session);
     let device = planner.device;
     let target = processor::target(&session, device)?;
-    let mut translation = queries::options();
-    translation.mir_comments = options.emit.contains(&Emit::LlvmIr);
-    let output =
-        passmode_codegen::compile(planner.clone(), translation).map_err(diagnostics::report)?;
+    let math = Math::new(&options.math);
+    let translation = || {
+        let mut translation = queries::options();
+        translation.mir_comments = options.emit.contains(&Emit::LlvmIr);
+        math.configure(&mut translation);
+        translation
+    };
+    let output = passmode_codegen::compile(planner.clone(), translation());
+    // A missing libdevice may be why a symbol is undefined.
+    let llvm_math = math.for_llvm(device)?;
+    let output = output.map_err(diagnostics::report)?;
     if output.is_empty {
         diagnostics::warn("the crate has no kernel and exports nothing, so the output is empty");
     }
-    let locate = |problems| diagnostics::report_llvm(problems, &planner, &output);
-    let code = MachineCode::make(&output, target, options, locate)?;
+    let locate = |problems| diagnostics::report_llvm(problems, &planner, &translation, &output);
+    let code = MachineCode::make(&output, target, options, &llvm_math, locate)?;
     let make = |kind: &Emit| {
         let bytes = match kind {
             Emit::LlvmIr => output.ir.clone().into_bytes(),
@@ -155,19 +166,21 @@ pub fn compile(options: &Options) -> Result<Vec<(Emit, Vec<u8>)>> {
             Emit::Asm => code.assembly.clone(),
             Emit::Obj => code.object.clone(),
             Emit::Module => code.module.clone(),
-            Emit::Manifest => manifest(&output, device, &session)?.into_bytes(),
+            Emit::Manifest => manifest(&output, device, &session)?
+                .to_json_with(&math.record(device, &llvm_math))
+                .into_bytes(),
         };
         Ok((*kind, bytes))
     };
     options.emit.iter().map(make).collect()
 }
 
-fn manifest(output: &Output, device: Device, session: &SessionInfo) -> Result<String> {
+fn manifest(output: &Output, device: Device, session: &SessionInfo) -> Result<Manifest> {
     let target = match device {
         Device::Nvptx => ManifestTarget::Nvptx64,
         Device::Amdgpu => ManifestTarget::Amdgcn,
         Device::Host => ManifestTarget::Host,
     };
     let manifest = passmode_codegen::manifest(output, target, &session.cpu);
-    Ok(manifest.map_err(diagnostics::report)?.to_json())
+    Ok(manifest.map_err(diagnostics::report)?)
 }

@@ -8,7 +8,8 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use cargo_metadata::{Artifact, Message};
 
-use super::request::{self, FLAGS_VARIABLE, Request, TargetFlags};
+use super::request::{self, FLAGS_VARIABLE, Request, TargetFlags, Task};
+use super::settings;
 use super::workspace::{Workspace, is_library};
 use crate::rustc::{self, BACKEND_FLAGS, Reported, Sysroot, Target};
 
@@ -56,8 +57,17 @@ impl Check<'_> {
         }
     }
 
+    /// The request as JSON, with the package's settings where the command's options override them.
+    fn request_for(&self, package: &cargo_metadata::Package) -> Result<String> {
+        let mut request = self.request.clone();
+        if let Task::Build = request.task {
+            request.options.splice(..0, settings::options(package)?);
+        }
+        Ok(serde_json::to_string(&request)?)
+    }
+
     pub fn run(&self, workspace: &Workspace) -> Result<Vec<Checked>> {
-        let (triple, request) = (self.target.triple(), serde_json::to_string(&self.request)?);
+        let triple = self.target.triple();
         let folder = workspace.modules.join("cargo").join(self.folder());
         let mut cargo = workspace.cargo_check();
         cargo
@@ -67,8 +77,10 @@ impl Check<'_> {
             .env("RUSTC", rustc::prefix().join("bin/rustc"))
             .env("RUSTC_WRAPPER", env::current_exe()?)
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
-            .env(FLAGS_VARIABLE, serde_json::to_string(&self.flags()?)?)
-            .envs(workspace.libraries.iter().map(|it| (request::variable(&it.name), &request)));
+            .env(FLAGS_VARIABLE, serde_json::to_string(&self.flags()?)?);
+        for package in &workspace.libraries {
+            cargo.env(request::variable(&package.name), self.request_for(package)?);
+        }
         let mut cargo = cargo.stdout(Stdio::piped()).spawn().context("cannot start cargo")?;
 
         let mut artifacts = Vec::new();

@@ -7,6 +7,7 @@
 mod check;
 mod forwarded;
 mod request;
+mod settings;
 mod workspace;
 pub mod wrapper;
 
@@ -21,7 +22,7 @@ use self::check::{Check, Checked};
 use self::forwarded::Forwarded;
 use self::request::{REPORT, Request, Task};
 use self::workspace::{Selection, Workspace};
-use crate::build::{self, Emit, Files};
+use crate::build::{self, Emit, Files, math};
 use crate::rustc::{Invocation, Sysroot, Target};
 use crate::{abi, output};
 
@@ -112,7 +113,7 @@ pub fn run(command: Command) -> Result<()> {
 fn print_abi(AbiArgs { target, mut options, rustc_flags, selection }: AbiArgs) -> Result<()> {
     // The wrapper cannot see our terminal.
     options.words.push(format!("--color={}", options.parsed.colour_for_stdout()));
-    let request = Request { task: Task::Abi, options: options.words, rustc_flags };
+    let request = Request { task: Task::Abi, options: options.words, rustc_flags, libdevice: None };
     let check = Check { target: &target, cpu: None, sysroot: Sysroot::of(&target), request };
     let checked = check.run(&Workspace::open(&selection)?)?;
     checked.iter().try_for_each(|library| output::print(&library.read(REPORT)?))
@@ -125,7 +126,10 @@ fn compile(
     options: &Forwarded<build::Options>,
     rustc_flags: Vec<String>,
 ) -> Result<Vec<Checked>> {
-    let request = Request { task: Task::Build, options: options.words.clone(), rustc_flags };
+    let libdevice = matches!(target, Target::Nvptx64).then(math::find_libdevice).flatten();
+    let libdevice = libdevice.and_then(|path| fs::read(path).ok()).map(|it| math::sha256(&it));
+    let request =
+        Request { task: Task::Build, options: options.words.clone(), rustc_flags, libdevice };
     target.backend()?;
     Check { target, cpu, sysroot: Sysroot::Backend, request }.run(workspace)
 }

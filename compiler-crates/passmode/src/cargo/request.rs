@@ -18,15 +18,17 @@ pub struct TargetFlags {
 }
 
 /// What to make of a selected package.
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Request {
     pub task: Task,
     /// The task's own command-line options.
     pub options: Vec<String>,
     pub rustc_flags: Vec<String>,
+    /// The hash of the libdevice that would be found. With another, Cargo builds again.
+    pub libdevice: Option<String>,
 }
 
-#[derive(Deserialize, Serialize)]
+#[derive(Clone, Deserialize, Serialize)]
 pub enum Task {
     Abi,
     Build,

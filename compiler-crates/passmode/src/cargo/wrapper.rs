@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use anyhow::{Context, Result};
+use passmode_codegen::CRATES_WITH_SUBSTITUTES;
 use rustc_driver::{Callbacks, Compilation};
 use rustc_interface::interface::{Compiler, Config};
 use rustc_middle::ty::TyCtxt;
@@ -71,6 +72,12 @@ impl Callbacks for Wrapper {
         // as they were asked.
         if self.target.is_some() && config.opts.prints.is_empty() {
             config.opts.crate_types = vec![CrateType::Rlib];
+        }
+        let name = config.opts.crate_name.as_deref().unwrap_or_default();
+        if self.target.is_some() && CRATES_WITH_SUBSTITUTES.contains(&name) {
+            // rustc then leaves the calls of its functions for the backend to find.
+            config.override_queries =
+                Some(|_, providers| providers.queries.cross_crate_inlinable = |_, _| false);
         }
         let variables = self.variables.clone();
         let program = self.request.as_ref().and_then(|_| env::current_exe().ok());

@@ -9,5 +9,6 @@ mod report;
 
 export!(
     libm_trigonometry libm_exponentials libm_special_functions libm_exact_functions
+    half_conversions half_arithmetic
     glam_vectors glam_rotations glam_matrices sha2_digests xoshiro_streams
 );

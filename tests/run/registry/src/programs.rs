@@ -1,5 +1,6 @@
 use glam::camera::rh::{proj, view};
 use glam::{Affine3A, EulerRot, Mat3, Quat, Vec3, Vec4};
+use half::{bf16, f16};
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use rand_xoshiro::{SplitMix64, Xoroshiro64Star, Xoshiro128PlusPlus, Xoshiro256StarStar};
 use sha2::{Digest, Sha224, Sha256, Sha512};
@@ -53,6 +54,35 @@ pub fn libm_exact_functions(r: &mut Report) {
         r.floats([sqrtf(a), fmaf(a, b, a), fmodf(a, b), roundf(a), nextafterf(a, b)]);
         r.floats([sqrt(x), fma(x, y, x), remainder(x, y), floor(x), ldexp(x, frexp(y).1)]);
     });
+}
+
+/// The crate defines the bits of these NaNs too.
+pub fn half_conversions(r: &mut Report) {
+    let mut convert = |x: f32| {
+        let (high, low) = ((x.to_bits() >> 16) as u16, x.to_bits() as u16);
+        r.put([f16::from_f32(x).to_bits(), bf16::from_f32(x).to_bits()]);
+        r.put([high, low].map(|bits| f16::from_bits(bits).to_f32().to_bits()));
+        r.put([high, low].map(|bits| bf16::from_bits(bits).to_f32().to_bits()));
+    };
+    samples(&mut |[a, _], _| convert(a));
+    // NaNs, infinity, ties, the largest `f16`, and subnormals.
+    let edges = [0x7f80_0001, 0xffd2_7c01, 0xff80_0000, 0x3f80_1000, 0x3f81_8000, 0x477f_f000];
+    for bits in opaque(edges).into_iter().chain(opaque([0x3300_0000, 0x3300_0001, 0x8000_8001])) {
+        convert(f32::from_bits(bits));
+    }
+}
+
+pub fn half_arithmetic(r: &mut Report) {
+    let mut combine = |a: u16, b: u16| {
+        let (x, y) = (f16::from_bits(a), f16::from_bits(b));
+        r.floats([x + y, x - y, x * y, x / y].map(f16::to_f32));
+        r.put(([x == y, x < y, x <= y, x > y, x >= y], x.max(y).to_bits()));
+        let (x, y) = (bf16::from_bits(a), bf16::from_bits(b));
+        r.floats([x + y, x * y].map(bf16::to_f32));
+        r.put(([x == y, x < y, x <= y, x > y, x >= y], x.min(y).to_bits()));
+    };
+    samples(&mut |[a, b], _| combine(a.to_bits() as u16, b.to_bits() as u16));
+    crate::report::pairs(&[0, 0x8000, 1, 0x7c00, 0x7f80, 0xffc1], combine);
 }
 
 pub fn glam_vectors(r: &mut Report) {
