@@ -129,7 +129,7 @@ fn every_nvidia_processor_gets_a_ptx_that_allows_large_parameters() {
     let folder = folder_with("k.rs", SUM);
     let processors = processors(&folder, "nvptx64");
     assert!(
-        ["sm_70", "sm_88", "sm_90a", "sm_121f"]
+        ["sm_35", "sm_61", "sm_70", "sm_88", "sm_90a", "sm_121f"]
             .iter()
             .all(|it| processors.contains(&it.to_string()))
     );

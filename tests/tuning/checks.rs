@@ -84,3 +84,22 @@ fn checks_in_a_row_or_in_a_loop_take_one_branch() {
     let (short, long) = (branches("column", &[3, 400]), branches("column", &[3, 800]));
     assert!(long - short <= 400, "400 more iterations took {} more branches", long - short);
 }
+
+#[test]
+fn a_bound_that_wraps_around_or_is_huge_excuses_no_check() {
+    let mut loaded = Loaded::input("checks.rs");
+    for (kernel, length, number) in
+        [("last_index", 0, 3), ("up_to_last", 8, 0), ("huge_bound", 4, 2)]
+    {
+        let outcome = loaded.run(
+            (kernel, 1),
+            (&bytes_of(0..length), &mut [0; 4]),
+            [length as usize, 1],
+            &[number, 0],
+        );
+        assert!(
+            matches!(&outcome, Err(Error::Finding(it)) if it.kind == Kind::Trap),
+            "{kernel}: {outcome:?}"
+        );
+    }
+}

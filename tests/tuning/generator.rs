@@ -78,6 +78,13 @@ impl Generator {
             "sum += x[(@) as u32 as usize];",
             "sum += x[b as usize..][@];",
             "sum += TABLE[@];",
+            "assert!(@ <= x.len() - 1); sum += x[@];",
+            "assert!(@ <= y.len()); sum += x[@];",
+            "assert!(@ < x.len() + w || @ > isize::MAX as usize); sum += x[@];",
+            "assert!(w < isize::MAX as usize); sum += x[@];",
+            "assert!(@ <= usize::MAX - 2); assert!(@ + (1 << 63) > w); sum += x[@ + 2];",
+            "assert!(@ < x.len() - a as usize); assert!(@ - 1 >= t); sum += x[@];",
+            "assert!(((@) as i32) < x.len() as i32); y[@] += 1;",
         ]);
         form.replace('@', index)
     }
@@ -128,6 +135,12 @@ impl Generator {
             "for (@, entry) in TABLE[..n as usize].iter().enumerate() { sum += entry;",
             "let mut next = t; while next < n as usize { let @ = next; next += 2;",
             "let mut next = t; while next <= n as usize { let @ = next; next += 3;",
+            // Only their checks end these, if the bound wraps around.
+            "let mut next = 0; while next <= n as usize - 1 { let @ = next; next += 2; sum += x[@];",
+            "let mut next = t; while next != n as usize { let @ = next; next += 1; sum += x[@];",
+            "let mut next = a; while next != n { let @ = next as usize; next += 1; sum += x[@];",
+            "let mut next = t; while next < w { let @ = next; next += 4; sum += x[@];",
+            "for @ in t..w { sum += x[@];",
             "let mut left = n; while left != 0 { left -= 1; let @ = left as usize;",
         ]);
         let variable = format!("i{depth}");

@@ -14,6 +14,7 @@ pub struct Compiler {
     target: Target,
     machine: Machine,
     guards: Vec<&'static Guard>,
+    user_options: Vec<String>,
 }
 
 impl Compiler {
@@ -32,7 +33,7 @@ impl Compiler {
                 && !without_guards.iter().any(|it| it == guard.name)
         };
         let guards: Vec<_> = GUARDS.iter().filter(is_on).collect();
-        let mut ours = tuning::options(&target).to_vec();
+        let mut ours = Vec::new();
         for action in guards.iter().flat_map(|guard| guard.actions) {
             match *action {
                 Action::Option(option) => ours.push(option),
@@ -41,11 +42,16 @@ impl Compiler {
             }
         }
         let machine = Machine::new(&target)?;
+        let compiler = Compiler { target, machine, guards, user_options: user_options.into() };
+        compiler.set_options(ours);
+        Ok(compiler)
+    }
+
+    fn set_options(&self, mut ours: Vec<&str>) {
         ours.retain(|option| {
-            user_options.iter().all(|it| options::name(it) != options::name(option))
+            self.user_options.iter().all(|it| options::name(it) != options::name(option))
         });
         options::set(&ours);
-        Ok(Compiler { target, machine, guards })
     }
 
     fn actions(&self) -> impl Iterator<Item = &'static Action> {
@@ -74,6 +80,9 @@ impl Compiler {
         let level = self.target.opt_level;
         let has_promises = inner_references::are_worthwhile(promises);
         let is_tuned = tuning::is_worthwhile(module, &self.target);
+        if is_tuned {
+            self.set_options(tuning::OPTIONS.into());
+        }
         // This pipeline inlines and simplifies, but leaves loops of unknown length as they are.
         let simplify = format!("thinlto-pre-link<{level}>");
         if has_promises || is_tuned {

@@ -16,3 +16,25 @@ pub fn column(x: &[u32], y: &mut [u32], width: u32, height: u32) {
     }
     y[i] = sum;
 }
+
+#[kernel]
+pub fn last_index(x: &[u32], y: &mut [u32], i: usize) {
+    assert!(i <= x.len() - 1);
+    y[0] = x[i];
+}
+
+#[kernel]
+pub fn up_to_last(x: &[u32], y: &mut [u32], n: u32) {
+    let (mut i, mut sum) = (0, 0);
+    while i <= n as usize - 1 {
+        sum ^= x[i];
+        i += 2;
+    }
+    y[0] = sum;
+}
+
+#[kernel]
+pub fn huge_bound(x: &[u32], y: &mut [u32], i: u32, n: usize) {
+    assert!(n < isize::MAX as usize);
+    y[0] = x[i as usize + 2];
+}

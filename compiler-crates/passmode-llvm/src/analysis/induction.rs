@@ -123,10 +123,10 @@ impl<'m, 'l> Induction<'m, 'l> {
                 is_first.then_some(Repeats::Exactly(repeats))
             }
             Predicate::Ult | Predicate::Ugt | Predicate::Ule | Predicate::Uge => {
+                let step = step.as_constant().filter(|step| (1..1 << 32).contains(step))?;
+                let stays = end_step.as_constant() == Some(0) && integers.interval(&end).fits(62);
                 let is_inclusive = matches!(predicate, Predicate::Ule | Predicate::Uge);
                 let end = &end + &Polynomial::constant(is_inclusive.into());
-                let step = step.as_constant().filter(|step| (1..1 << 32).contains(step))?;
-                let stays = end_step.as_constant() == Some(0) && integers.interval(&end).fits(63);
                 stays.then_some(Repeats::Until { start, end, step })
             }
             _ => None,

@@ -69,6 +69,11 @@ impl Polynomial {
         self.0.len() <= 24 && self.0.keys().all(|atoms| atoms.len() <= 4)
     }
 
+    /// Whether no coefficient wraps around in a sum of up to eight such polynomials.
+    pub fn has_room(&self) -> bool {
+        self.0.values().all(|coefficient| coefficient.unsigned_abs() < 1 << 60)
+    }
+
     /// Only if `divisor` divides every coefficient.
     pub fn divided(&self, divisor: i64) -> Option<Polynomial> {
         let mut quotient = self.clone();

@@ -70,11 +70,6 @@ impl Function<'_> {
         !unsafe { LLVMGetEnumAttributeAtIndex(self.raw, position.raw(), kind(keyword)) }.is_null()
     }
 
-    pub fn remove_attribute(self, position: Position, keyword: &str) {
-        // SAFETY: The function is live, and the kind exists.
-        unsafe { LLVMRemoveEnumAttributeAtIndex(self.raw, position.raw(), kind(keyword)) }
-    }
-
     /// The value of one of the function's own string attributes.
     pub fn string_attribute(self, key: &str) -> Option<String> {
         let (index, mut length) = (Position::Function.raw(), 0);

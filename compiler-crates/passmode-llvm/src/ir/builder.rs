@@ -155,15 +155,6 @@ impl<'m> Builder<'m> {
         self.value(unsafe { LLVMBuildExtractValue(builder, aggregate.raw, index, NO_NAME) })
     }
 
-    pub fn insert_field(&self, aggregate: Value<'m>, index: u32, value: Value<'m>) -> Value<'m> {
-        assert_eq!(field_type(aggregate.ty(), index), Some(value.ty()));
-        let builder = self.checked(&[aggregate, value]);
-        // SAFETY: The operands are a live aggregate with this field, and a value of its type.
-        self.value(unsafe {
-            LLVMBuildInsertValue(builder, aggregate.raw, value.raw, index, NO_NAME)
-        })
-    }
-
     /// `pointer`, moved by a number of bytes.
     pub fn offset(&self, pointer: Value<'m>, bytes: Value<'m>) -> Value<'m> {
         assert!(pointer.ty().is_pointer() && bytes.ty().int_bits().is_some());

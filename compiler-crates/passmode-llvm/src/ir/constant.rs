@@ -14,13 +14,6 @@ impl<'m> Type<'m> {
         self.splat(Value::new(self.module, raw))
     }
 
-    /// `value` rounded to this type, in each lane if it is a vector.
-    pub fn const_float(self, value: f64) -> Value<'m> {
-        assert!(self.float_bits().is_some(), "{self} is no float");
-        // SAFETY: The type is a live float type.
-        self.splat(Value::new(self.module, unsafe { LLVMConstReal(self.scalar().raw, value) }))
-    }
-
     fn splat(self, scalar: Value<'m>) -> Value<'m> {
         let Some(lanes) = self.lanes() else { return scalar };
         let mut elements = vec![scalar.raw; lanes as usize];

@@ -43,14 +43,6 @@ impl Module {
         })
     }
 
-    /// `!"text"`
-    pub fn metadata_string(&self, text: &str) -> Metadata<'_> {
-        // SAFETY: The context is live, and the pointer and the length are those of one string.
-        self.wrap_metadata(unsafe {
-            LLVMMDStringInContext2(self.context, text.as_ptr().cast(), text.len())
-        })
-    }
-
     fn metadata_kind(&self, name: &str) -> u32 {
         // SAFETY: The context is live, and the pointer and the length are those of one string.
         unsafe { LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), name.len() as u32) }
@@ -97,10 +89,5 @@ impl<'m> Instruction<'m> {
             assert!(!LLVMIsAMDNode(node).is_null());
             LLVMSetMetadata(self.raw, kind, node);
         }
-    }
-
-    pub fn remove_metadata(self, kind: &str) {
-        // SAFETY: The instruction is live, and null means no node.
-        unsafe { LLVMSetMetadata(self.raw, self.module.metadata_kind(kind), std::ptr::null_mut()) }
     }
 }

@@ -56,19 +56,6 @@ impl Module {
         Type::new(self, unsafe { LLVMIntTypeInContext(self.context, bits) })
     }
 
-    /// IEEE's type of 16, 32, 64 or 128 bits.
-    pub fn float_type(&self, bits: u32) -> Type<'_> {
-        let get = match bits {
-            16 => LLVMHalfTypeInContext,
-            32 => LLVMFloatTypeInContext,
-            64 => LLVMDoubleTypeInContext,
-            128 => LLVMFP128TypeInContext,
-            _ => panic!("no float has {bits} bits"),
-        };
-        // SAFETY: The context is live.
-        Type::new(self, unsafe { get(self.context) })
-    }
-
     pub fn pointer_type(&self, address_space: u32) -> Type<'_> {
         // SAFETY: The context is live.
         Type::new(self, unsafe { LLVMPointerTypeInContext(self.context, address_space) })

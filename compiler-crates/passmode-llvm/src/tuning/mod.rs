@@ -11,7 +11,7 @@ use crate::ir::{Function, Module, Type};
 use crate::machine::{Arch, Machine, OptLevel, Target};
 
 /// A GPU cannot index its registers, so an array stays in them only if its loops are unrolled whole.
-const OPTIONS: [&str; 4] = [
+pub const OPTIONS: [&str; 4] = [
     "-unroll-threshold=8000",
     "-unroll-full-max-count=128",
     // Other loops go four at a time, as nvcc's do.
@@ -19,17 +19,10 @@ const OPTIONS: [&str; 4] = [
     "-unroll-max-count=4",
 ];
 
-fn applies(target: &Target) -> bool {
-    target.arch != Arch::Host && matches!(target.opt_level, OptLevel::O2 | OptLevel::O3)
-}
-
-pub fn options(target: &Target) -> &'static [&'static str] {
-    if applies(target) { &OPTIONS } else { &[] }
-}
-
-/// Whether [`after_simplification`] may have something to do for a module that is not optimized yet.
+/// Whether the module, which is not optimized yet, gets [`OPTIONS`] and [`after_simplification`].
 pub fn is_worthwhile(module: &Module, target: &Target) -> bool {
-    applies(target) && module.functions().iter().any(|function| function.is_kernel())
+    matches!(target.opt_level, OptLevel::O2 | OptLevel::O3)
+        && module.functions().iter().any(|function| function.is_kernel())
 }
 
 /// For a module in which LLVM has inlined and simplified once, and will do so again.

@@ -41,11 +41,13 @@ fn known_processors() -> Vec<String> {
     let request = PrintRequest { kind: PrintKind::TargetCPUs, out: OutFileName::Stdout, arg: None };
     let mut list = String::new();
     tls::with(|tcx| LlvmCodegenBackend::new().print(&request, &mut list, tcx.sess));
-    list.lines()
-        .skip(1)
-        .filter_map(|line| line.split_whitespace().next())
-        .map(String::from)
-        .collect()
+    // rustc leaves out those that its own backend no longer serves.
+    let mut known: Vec<_> =
+        tls::with(|tcx| tcx.sess.target.unsupported_cpus.iter().map(|it| it.to_string()).collect());
+    known.extend(
+        list.lines().skip(1).filter_map(|line| line.split_whitespace().next()).map(String::from),
+    );
+    known
 }
 
 /// LLVM writes the oldest PTX that has the processor, and refuses to write an older one. Before

@@ -25,7 +25,8 @@ struct Inequality {
     bound: Polynomial,
     /// That of the check. If it allows equality, `bound` is one more than the check's.
     predicate: Predicate,
-    /// Whether both are the values themselves, and not only equal modulo 2⁶⁴.
+    /// Whether both are the values themselves, and not only equal modulo 2⁶⁴, and so are their
+    /// differences with others.
     is_exact: bool,
     has_modest_bound: bool,
     /// Whether the two rest on a flag, which may in turn rest on a check that is dropped.
@@ -131,7 +132,9 @@ impl<'m> Checks<'m> {
         let comparison = Comparison::of(check)?;
         let [index, bound] = [comparison.index, comparison.bound].map(|it| self.integers.of(it));
         Some(Inequality {
-            is_exact: [&index, &bound].iter().all(|it| self.integers.interval(it).fits(64)),
+            is_exact: [&index, &bound]
+                .iter()
+                .all(|it| it.has_room() && self.integers.interval(it).fits(64)),
             trusts_flags: [comparison.index, comparison.bound]
                 .into_iter()
                 .any(|it| self.integers.trusts_flags(it)),
@@ -155,10 +158,12 @@ impl<'m> Checks<'m> {
             if own.is_exact && other.is_exact && more.low >= 0 {
                 return true;
             }
-            if own.bound == other.bound && more.low >= 0 {
+            // `i <= len - 1` has the bound of `i < len` modulo 2⁶⁴, and yet holds if `len` is 0.
+            let has_same_bound = own.bound == other.bound && other.has_modest_bound;
+            if has_same_bound && more.low >= 0 {
                 above = above.min(more.high);
             }
-            if own.bound == other.bound && more.high <= 0 {
+            if has_same_bound && more.high <= 0 {
                 below = below.min(more.low.saturating_neg());
             }
         }

@@ -140,7 +140,14 @@ fn optimize(module: &Module) {
     let mut known: HashMap<_, Integers<'_>> = HashMap::new();
     for call in probe.calls() {
         let fits = |&probed: &usize| call.operand(1 + probed).as_unsigned() == Some(1);
-        if let Some(bits) = (0..PROBED_BITS.len()).find(fits).map(|probed| PROBED_BITS[probed]) {
+        // LLVM may have put an earlier value in a load's place, for which the range holds only here.
+        let home = call
+            .operand(0)
+            .as_instruction()
+            .map_or(call.function().blocks()[0], Instruction::block);
+        if let Some(bits) = (0..PROBED_BITS.len()).find(fits).map(|probed| PROBED_BITS[probed])
+            && call.block() == home
+        {
             known
                 .entry(call.function())
                 .or_default()

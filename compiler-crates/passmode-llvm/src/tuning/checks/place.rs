@@ -28,7 +28,7 @@ fn is_speculatable(instruction: Instruction<'_>) -> bool {
     use Opcode::*;
     let constant = |index| instruction.operand(index).as_unsigned();
     match instruction.opcode() {
-        Add | Sub | Mul | And | Or | Xor | ZExt | SExt | Trunc | ICmp | Freeze => true,
+        Add | Sub | Mul | And | Or | Xor | ZExt | SExt | Trunc | ICmp => true,
         Select => instruction.ty().int_bits().is_some(),
         Shl | LShr | AShr => constant(1).is_some(),
         UDiv | URem => constant(1).is_some_and(|divisor| divisor != 0),
