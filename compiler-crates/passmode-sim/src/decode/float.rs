@@ -1,5 +1,7 @@
 //! Floating-point arithmetic.
 
+use std::array;
+
 use super::D;
 use crate::float::approximate::{off_by, worse_neighbour};
 use crate::float::{Format, Rounding};
@@ -84,6 +86,24 @@ fn saturable(d: D) -> Result<(Type, Mode)> {
     Ok((ty, Mode { saturates, ..mode }))
 }
 
+/// As [`apply`], but a second type, as in `add.f32.f16`, is that of all operands but the last.
+fn apply_mixed<const N: usize>(
+    d: D,
+    (ty, mode): (Type, Mode),
+    function: impl Fn(Format, [f64; N]) -> u64 + 'static,
+) -> Result<Operation> {
+    let may_mix = mode.format == Format::F32 && !ty.packed && !mode.flushes;
+    let Some(narrow) = may_mix.then(|| d.ty("f16 bf16").ok()).flatten() else {
+        return apply(d, (ty, mode), function);
+    };
+    let types: [Type; N] = array::from_fn(|index| if index + 1 < N { narrow } else { ty });
+    let formats = types.map(|it| it.format().expect("only floats are allowed"));
+    d.compute(ty, types, Flow::Whole, move |operands| {
+        let operands = array::from_fn(|index| formats[index].decode(operands[index]));
+        mode.output(function(mode.format, operands))
+    })
+}
+
 /// Without a rounding mode, `ptxas` may fuse these. Here each is rounded by itself.
 fn binary(
     d: D,
@@ -91,7 +111,7 @@ fn binary(
 ) -> Result<Operation> {
     let (ty, mode) = saturable(d)?;
     let rounding = d.choice(roundings(ty)).unwrap_or(Rounding::NearestEven);
-    apply(d, (ty, mode), move |format, [a, b]| function(format, a, b, rounding))
+    apply_mixed(d, (ty, mode), move |format, [a, b]| function(format, a, b, rounding))
 }
 
 pub fn add(d: D) -> Result<Operation> {
@@ -103,14 +123,16 @@ pub fn sub(d: D) -> Result<Operation> {
 }
 
 pub fn mul(d: D) -> Result<Operation> {
-    binary(d, Format::multiply)
+    let (ty, mode) = saturable(d)?;
+    let rounding = d.choice(roundings(ty)).unwrap_or(Rounding::NearestEven);
+    apply(d, (ty, mode), move |format, [a, b]| format.multiply(a, b, rounding))
 }
 
 pub fn fma(d: D) -> Result<Operation> {
     let (ty, mut mode) = saturable(d)?;
     mode.rectifies = ty.width == 16 && !mode.saturates && d.flag("relu");
     let rounding = d.one_of(roundings(ty))?;
-    apply(d, (ty, mode), move |format, [a, b, c]| format.multiply_add(a, b, c, rounding))
+    apply_mixed(d, (ty, mode), move |format, [a, b, c]| format.multiply_add(a, b, c, rounding))
 }
 
 pub fn mad(d: D) -> Result<Operation> {

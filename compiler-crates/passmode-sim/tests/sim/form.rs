@@ -44,6 +44,8 @@ impl Form {
             "popc" | "clz" | "bfind" => (word, vec![last]),
             "setp" | "testp" => (predicate, vec![last, last, predicate]),
             "set" | "selp" => (first, vec![last, last, predicate]),
+            "add" | "sub" => (first, vec![last, first]),
+            "fma" => (first, vec![last, last, first]),
             "slct" => (first, vec![first, first, last]),
             _ => (first, vec![last; 4]),
         };
