@@ -86,9 +86,11 @@ fn assert_right(guard: &str, cases: &[Case]) {
 }
 
 fn assert_wrong_without(guard: &str, cases: &[Case]) {
-    let faults = faults(build_cases(guard, "sm_90").args(["--without-guard", guard]), cases);
-    assert!(!faults.is_empty(), "this LLVM no longer needs `{guard}` for these cases");
-    println!("{}", faults.join("\n"));
+    let faults_on = |cpu| faults(build_cases(guard, cpu).args(["--without-guard", guard]), cases);
+    match PROCESSORS.into_iter().rev().map(faults_on).find(|faults| !faults.is_empty()) {
+        Some(faults) => println!("{}", faults.join("\n")),
+        None => panic!("this LLVM no longer needs `{guard}` for these cases"),
+    }
 }
 
 macro_rules! guards {
@@ -124,6 +126,7 @@ guards! {
     shared_tables,
     shifts_of_128_bits,
     sign_bit_shift,
+    swapped_pairs,
     unsigned_conversions,
     wide_shift_amount,
     wrapping_indices,

@@ -128,6 +128,12 @@ pub static GUARDS: &[Guard] = &[
         actions: &[Action::BeforeCodegen(nvptx::leading_zeros::run)],
     },
     Guard {
+        name: "swapped-pairs",
+        targets: &[Arch::Nvptx],
+        upstream: None,
+        actions: &[Action::BeforeCodegen(nvptx::swapped_pairs::run)],
+    },
+    Guard {
         name: "sign-bit-shift",
         targets: &[Arch::Nvptx],
         upstream: Some("https://github.com/llvm/llvm-project/pull/200924"),

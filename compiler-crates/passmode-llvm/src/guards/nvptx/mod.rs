@@ -15,5 +15,6 @@ pub mod shifts_of_128_bits;
 pub mod sign_bit_shift;
 pub mod sign_of_abs;
 pub mod signed_offsets;
+pub mod swapped_pairs;
 pub mod wide_shift_amount;
 pub mod wrapping_pointers;
