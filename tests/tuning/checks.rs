@@ -66,11 +66,20 @@ fn compare(seeds: std::ops::Range<u64>) -> [usize; 2] {
 
 #[test]
 fn generated_kernels_trap_exactly_where_rustc_panics() {
-    for batch in 0..if sweeping_all() { 40 } else { 2 } {
-        let first = (first_seed() << 32) + batch * BATCH;
-        let [passed, trapped] = compare(first..first + BATCH);
-        assert!(passed > 200 && trapped > 200, "{passed} passed, and {trapped} trapped");
-    }
+    let batches = if sweeping_all() { 40 } else { 2 };
+    std::thread::scope(|scope| {
+        for half in [0..batches / 2, batches / 2..batches] {
+            scope.spawn(|| {
+                for first in half.map(|batch| (first_seed() << 32) + batch * BATCH) {
+                    let [passed, trapped] = compare(first..first + BATCH);
+                    assert!(
+                        passed > 200 && trapped > 200,
+                        "{passed} passed, and {trapped} trapped"
+                    );
+                }
+            });
+        }
+    });
 }
 
 #[test]
@@ -88,9 +97,12 @@ fn checks_in_a_row_or_in_a_loop_take_one_branch() {
 #[test]
 fn a_bound_that_wraps_around_or_is_huge_excuses_no_check() {
     let mut loaded = Loaded::input("checks.rs");
-    for (kernel, length, number) in
-        [("last_index", 0, 3), ("up_to_last", 8, 0), ("huge_bound", 4, 2)]
-    {
+    for (kernel, length, number) in [
+        ("last_index", 0, 3),
+        ("up_to_last", 8, 0),
+        ("huge_bound", 4, 2),
+        ("guard_stays_behind", 4, 5),
+    ] {
         let outcome = loaded.run(
             (kernel, 1),
             (&bytes_of(0..length), &mut [0; 4]),

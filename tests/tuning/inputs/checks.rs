@@ -38,3 +38,20 @@ pub fn huge_bound(x: &[u32], y: &mut [u32], i: u32, n: usize) {
     assert!(n < isize::MAX as usize);
     y[0] = x[i as usize + 2];
 }
+
+/// The first loop never runs, so the subslice's check is only on one of the ways to the second.
+#[kernel]
+pub fn guard_stays_behind(x: &[u32], y: &mut [u32], start: u32, more: u32) {
+    let (t, mut sum) = (global_idx().x + 9, 0);
+    for i in (0..more as usize + 6).step_by(t + 1) {
+        let mut next = t;
+        while next < more as usize + 6 {
+            next += 2;
+            sum += x[start as usize..][i * 2 + (t | 8)];
+        }
+        for k in 0..5 {
+            sum += x[start as usize..][k * more as usize];
+        }
+    }
+    y[0] = sum;
+}

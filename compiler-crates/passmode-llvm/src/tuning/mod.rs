@@ -28,6 +28,8 @@ pub fn is_worthwhile(module: &Module, target: &Target) -> bool {
 /// For a module in which LLVM has inlined and simplified once, and will do so again.
 pub fn after_simplification(module: &mut Module, machine: &Machine, simplify: &str) -> Result<()> {
     registers::run(module, machine, simplify)?;
+    // Bytes that an unrolled loop loads one by one become words only now.
+    machine.run_passes(module, "function(aggressive-instcombine)")?;
     checks::run(module, machine)
 }
 

@@ -23,7 +23,7 @@ impl<'m> Checks<'m> {
         for &check in &candidates {
             is_modest.push(Comparison::of(check).is_some_and(|it| self.is_modest(it.bound)));
         }
-        let Checks { flow, integers, check: function } = self;
+        let Checks { flow, integers, check: function, hoisted } = self;
         let Some(induction) = Induction::of(&flow.loops[position], integers) else { return };
         let repeats = induction.repeats(integers);
         let place = Place::before(induction.preheader.terminator());
@@ -50,7 +50,7 @@ impl<'m> Checks<'m> {
             }
         }
         for condition in preheader.conditions {
-            preheader.place.builder.call(*function, &[condition]);
+            hoisted.extend(preheader.place.builder.call(*function, &[condition]).as_instruction());
         }
     }
 

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::place::Place;
 use super::{Checks, Comparison};
 use crate::analysis::Polynomial;
-use crate::ir::{Block, Builder, Instruction, Predicate, Value};
+use crate::ir::{Block, Builder, Instruction, Opcode, Predicate, Value};
 
 /// These keep the work linear in a function's size.
 const MAX_GROUP: usize = 256;
@@ -65,8 +65,10 @@ impl<'m> Checks<'m> {
             }
             open_after.insert(block, open);
         }
-        for group in groups.into_iter().filter(|group| group.checks.len() > 1) {
-            self.combine(group);
+        for group in groups {
+            if group.checks.len() > 1 || self.hoisted.contains(&group.checks[0]) {
+                self.combine(group);
+            }
         }
     }
 
@@ -96,7 +98,7 @@ impl<'m> Checks<'m> {
         let mut inequalities: Vec<_> = checks.iter().map(|&it| self.inequality(it)).collect();
         let mut all_hold = None;
         for (position, check) in checks.iter().enumerate() {
-            let holds = match inequalities[position].take() {
+            let mut holds = match inequalities[position].take() {
                 Some(own) if self.is_implied(&own, inequalities.iter().flatten()) => continue,
                 Some(own) if own.trusts_flags => {
                     self.build(inequalities[position].insert(own), &mut place)
@@ -106,9 +108,13 @@ impl<'m> Checks<'m> {
                     place.compute(check.operand(0), &self.flow)
                 }
             };
-            // Unlike `and`, this is not poison if only a later condition is.
-            let fails = holds.ty().const_zero();
-            all_hold = Some(all_hold.map_or(holds, |all| place.builder.select(all, holds, fails)));
+            // If it is poison, an earlier check that has stayed behind is going to fail.
+            let has_moved = position > 0 || self.hoisted.contains(check);
+            if has_moved && self.may_be_poison(holds) {
+                holds = place.builder.freeze(holds);
+            }
+            all_hold =
+                Some(all_hold.map_or(holds, |all| place.builder.binary(Opcode::And, all, holds)));
         }
         if let Some(all_hold) = all_hold {
             Builder::before(checks[0]).call(self.check, &[all_hold]);

@@ -10,8 +10,9 @@
 mod hoist;
 mod merge;
 mod place;
+mod poison;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Helpers;
 use crate::Result;
@@ -49,6 +50,8 @@ struct Checks<'m> {
     flow: ControlFlow<'m>,
     integers: Integers<'m>,
     check: Function<'m>,
+    /// Those that have come out of a loop.
+    hoisted: HashSet<Instruction<'m>>,
 }
 
 pub fn run(module: &mut Module, machine: &Machine) -> Result<()> {
@@ -158,7 +161,12 @@ fn optimize(module: &Module) {
     for function in module.functions() {
         if function.instructions().iter().any(|it| it.callee() == Some(check)) {
             let integers = known.remove(&function).unwrap_or_default();
-            let mut checks = Checks { flow: ControlFlow::of(function), integers, check };
+            let mut checks = Checks {
+                flow: ControlFlow::of(function),
+                integers,
+                check,
+                hoisted: HashSet::new(),
+            };
             for position in (0..checks.flow.loops.len()).rev() {
                 checks.hoist(position);
             }

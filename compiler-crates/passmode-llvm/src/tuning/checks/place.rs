@@ -7,7 +7,7 @@ use crate::ir::{Builder, Flag, Instruction, Opcode, Value};
 
 /// How many instructions one value may take to compute again.
 const MAX_COPIES: usize = 64;
-const FLAGS: [Flag; 6] = [
+pub const FLAGS: [Flag; 6] = [
     Flag::NoUnsignedWrap,
     Flag::NoSignedWrap,
     Flag::Exact,
