@@ -10,4 +10,6 @@
 #[cfg_attr(feature = "plain-lennard_jones", path = "plain/lennard_jones.rs")]
 #[cfg_attr(feature = "plain-path_tracer", path = "plain/path_tracer.rs")]
 #[cfg_attr(feature = "plain-swiglu_bf16", path = "plain/swiglu_bf16.rs")]
+#[cfg_attr(feature = "tuned-fft", path = "tuned/fft.rs")]
+#[cfg_attr(feature = "tuned-path_tracer", path = "tuned/path_tracer.rs")]
 pub mod kernel;

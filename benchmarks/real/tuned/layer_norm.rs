@@ -1,4 +1,4 @@
-//! The plain `layer_norm` with 32-bit indices and no bounds checks.
+//! The plain `layer_norm` with `rsqrt`, 32-bit indices and no bounds checks.
 #![no_std]
 mod support;
 
@@ -26,7 +26,7 @@ pub unsafe fn layer_norm(x: &[F4], gain: &[F4; 256], bias: &[F4; 256], y: &mut [
     let own: [[f32; 4]; 8] = array::from_fn(|k| unsafe { (*at(x, first).add(32 * k)).0 });
     let centre = mean(own.as_flattened().iter().sum());
     let variance = mean(own.as_flattened().iter().map(|v| (v - centre) * (v - centre)).sum());
-    let scale = 1.0 / (variance + 1e-5).sqrt();
+    let scale = (variance + 1e-5).rsqrt();
     for k in 0..8 {
         // SAFETY: As above, and each thread writes its own.
         unsafe {
