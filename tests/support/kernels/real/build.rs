@@ -46,10 +46,8 @@ impl Builder<'_> {
         } else {
             passmode.arg("build").arg(source(&format!("{folder}/{}.rs", kernel.name)));
         }
-        if succeeds(crate::passmode().args(["build", "--help"])).contains("--float") {
-            passmode
-                .args(["--float", if version == Version::Strict { "strict" } else { "contract" }]);
-        }
+        let float = if version == Version::Strict { "strict" } else { "contract" };
+        passmode.args(["--float", float]);
         passmode.args(["--cpu", CPU, EMIT, "-o"]).arg(self.file(kernel, version, "ptx"));
         succeeds(passmode.arg("--").args(self.rustc_flags));
     }
