@@ -9,12 +9,9 @@ use crate::decode::{self, Symbol, Symbols, Uses};
 use crate::launch::{MAX_BLOCK_THREADS, MAX_SHARED_BYTES};
 use crate::memory::{Extent, Global, Owner};
 use crate::program::{Body, Callee, Function, Operation, Program};
-use crate::syntax::{self, Constant, Item, Storage, Variable};
+use crate::syntax::{self, Constant, Item, MAX_VARIABLE_BYTES, Storage, Variable};
 use crate::types::Space;
 use crate::{Error, Result};
-
-/// What one module's `.global` and `.const` variables may take together.
-const MAX_VARIABLE_BYTES: u64 = 1 << 30;
 
 /// PTX that a [`Simulator`](crate::Simulator) has loaded.
 #[derive(Default)]
@@ -181,7 +178,7 @@ impl<'a> Loader<'a, '_> {
         if variable.initializer.is_empty() {
             return Ok(());
         }
-        let Some((start, _)) = self.module.variable(name) else {
+        let Some((start, _)) = self.module.variable(name).filter(|_| !variable.is_extern) else {
             return Err(Error::at(line, format!("`{name}` cannot have an initializer")));
         };
         for &(position, constant) in &variable.initializer {

@@ -14,6 +14,8 @@ use passmode_manifest::{Manifest, Target};
 use passmode_sim::{self as sim, Counters, Options};
 
 pub use self::environment::options_from_environment;
+use rustc_demangle::demangle;
+
 use crate::backend::{Backend, Byte, Image};
 use crate::{Error, Result};
 
@@ -36,7 +38,11 @@ fn failed(error: sim::Error) -> Error {
     match error {
         sim::Error::Finding(mut finding) => {
             if let Some(place) = &mut finding.place {
-                place.name = format!("{:#}", rustc_demangle::demangle(&place.name));
+                // LLVM splits a variable whose elements are only ever named by constants.
+                place.name = match place.name.split_once("_$_") {
+                    Some((whole, part)) => format!("{:#}, part {part}", demangle(whole)),
+                    None => format!("{:#}", demangle(&place.name)),
+                };
             }
             Error::Finding(finding)
         }

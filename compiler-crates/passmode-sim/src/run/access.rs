@@ -99,7 +99,7 @@ impl Executor<'_, '_> {
         }
         let role = if strength == Strength::ReadOnly { Role::ReadOnly } else { Role::Read };
         if let Strength::Strong(ordering, scope) = strength {
-            self.acquire(lane, pointer, ordering, scope);
+            self.acquire(lane, pointer, size, ordering, scope);
         }
         if let Some(conflict) = self.observe(lane, location, size, role, strength, u8::MAX)? {
             self.taint(lane, pointer, role, conflict, &mut value)?;
@@ -231,11 +231,9 @@ impl Executor<'_, '_> {
             {
                 return Err(self.conflict(lane, pointer, Role::Write, conflict).into());
             }
-            if size >= 4 {
-                self.overwrite(lane, pointer);
-            }
+            self.overwrite(lane, pointer, size);
             if let Strength::Strong(ordering, scope) = strength {
-                self.release(lane, pointer, ordering, scope);
+                self.release(lane, pointer, size, ordering, scope);
             }
         }
         let is_flag = strength != Strength::Weak && pointer.space != Space::Local;

@@ -1,6 +1,6 @@
 //! Atomic changes of memory, fences, and what volatile and atomic accesses order.
 
-use super::access::{bits_of, bytes_of};
+use super::access::bytes_of;
 use super::locate::{Location, Pointer};
 use super::traffic::Traffic;
 use super::{Executor, Lanes, Outcome};
@@ -61,14 +61,11 @@ impl Executor<'_, '_> {
             }
             &Update::CompareAndSwap(expected) => {
                 let swaps = self.decisive(lane, expected, "an atomic's comparison")? == old.bits;
-                let kept = old.poison & !bits_of(bytes_of(old.bits ^ operand.bits));
-                let new = match old.poison == access.ty.mask() {
-                    true => Value { poison: old.poison, ..operand },
-                    false => {
-                        old.poison = 0;
-                        Value { poison: operand.poison | kept, ..operand }
-                    }
-                };
+                let new = Value { poison: operand.poison | old.poison, ..operand };
+                // An atomic on a part of the word compares all of it.
+                if old.poison != access.ty.mask() {
+                    old.poison = 0;
+                }
                 (swaps.then_some(new), true)
             }
         };
@@ -83,7 +80,7 @@ impl Executor<'_, '_> {
         if let (true, Strength::Strong(ordering, scope)) = (self.grid.checks(), access.strength) {
             // What it acquires comes before its own write.
             if atomic.destination.is_some() {
-                self.acquire(lane, pointer, ordering, scope);
+                self.acquire(lane, pointer, size, ordering, scope);
             }
             let role = if new.is_some() { Role::Write } else { Role::Read };
             if let Some(conflict) =
@@ -92,7 +89,7 @@ impl Executor<'_, '_> {
                 self.taint(lane, pointer, role, conflict, &mut old)?;
             }
             if new.is_some() {
-                self.release(lane, pointer, ordering, scope);
+                self.release(lane, pointer, size, ordering, scope);
             }
         }
         if let Some(new) = new {
@@ -141,6 +138,7 @@ impl Executor<'_, '_> {
         &mut self,
         lane: usize,
         pointer: Pointer,
+        size: u64,
         ordering: Ordering,
         scope: Scope,
     ) {
@@ -149,14 +147,19 @@ impl Executor<'_, '_> {
             _ => &self.grid.releases,
         };
         let view = &mut self.block.threads[self.warp * WARP_SIZE + lane].view;
-        releases.read(flag(pointer), view, ordering, scope);
-        view.note(Reading { flag: flag(pointer), serial: self.grid.detector.events() }, ordering);
+        let (word, bytes) = (pointer.address & !3, pointer.address..pointer.address + size.min(4));
+        releases.read(word, view, ordering, scope);
+        for byte in bytes {
+            releases.read(flag(byte, 1), view, ordering, scope);
+        }
+        view.note(Reading { flag: word, serial: self.grid.detector.events() }, ordering);
     }
 
     pub(super) fn release(
         &mut self,
         lane: usize,
         pointer: Pointer,
+        size: u64,
         ordering: Ordering,
         scope: Scope,
     ) {
@@ -166,7 +169,7 @@ impl Executor<'_, '_> {
         };
         let view = &self.block.threads[self.warp * WARP_SIZE + lane].view;
         releases.write(
-            flag(pointer),
+            flag(pointer.address, size),
             view,
             (ordering, scope),
             &mut self.block.time,
@@ -174,17 +177,17 @@ impl Executor<'_, '_> {
         );
     }
 
-    /// For a store of a whole flag.
-    pub(super) fn overwrite(&mut self, lane: usize, pointer: Pointer) {
-        let actor = self.actor(lane);
+    pub(super) fn overwrite(&mut self, lane: usize, pointer: Pointer, size: u64) {
+        let (actor, flag) = (self.actor(lane), flag(pointer.address, size));
         match pointer.space {
-            Space::Shared => self.block.releases.overwrite(flag(pointer), actor),
-            _ => self.grid.releases.overwrite(flag(pointer), actor),
+            Space::Shared => self.block.releases.overwrite(flag, actor),
+            _ => self.grid.releases.overwrite(flag, actor),
         }
     }
 }
 
-/// An atomic of 8 or 16 bits is changed through its 32-bit word, so that is what releases go by.
-fn flag(pointer: Pointer) -> u64 {
-    pointer.address & !3
+/// What a release goes by. A flag of 8 or 16 bits is stored by itself but changed through its 32-bit
+/// word, so a read of it takes the releases of both.
+fn flag(address: u64, size: u64) -> u64 {
+    address | u64::from(size < 4) << 63
 }

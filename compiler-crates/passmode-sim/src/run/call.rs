@@ -12,6 +12,8 @@ use crate::value::Value;
 const CALL_BYTES: u64 = 16;
 /// A GPU keeps its callers' registers on the stack, so at least this many overflow any.
 const MAX_REGISTERS: u64 = 1 << 19;
+/// The threads of a larger block share the registers of so many, which bounds the memory.
+const MAX_DEEP_THREADS: usize = 64;
 
 impl Thread {
     /// What an argument of at most eight bytes holds.
@@ -55,7 +57,8 @@ impl Executor<'_, '_> {
     fn push_frame(&mut self, lane: usize, index: usize) -> Outcome {
         let function = &self.grid.job.program.functions[index];
         let stack = self.grow_stack(lane, function.frame_bytes as u64)?;
-        let most_registers = self.grid.job.options.stack_bytes.max(MAX_REGISTERS);
+        let most_registers = self.grid.job.options.stack_bytes.max(MAX_REGISTERS)
+            / self.block.threads.len().div_ceil(MAX_DEEP_THREADS) as u64;
         let thread = self.thread(lane);
         let (registers, variables) = (thread.registers.len(), thread.variables.len());
         if registers as u64 > most_registers {

@@ -121,10 +121,13 @@ impl Executor<'_, '_> {
             (Space::Global, _) => Space::owning(address).filter(|&meant| meant != space),
             (window, within) => Space::owning(within).filter(|&meant| meant == window),
         };
-        finding.detail = match (self.describe(lane, pointer), meant) {
+        finding.detail = match (
+            self.describe(lane, pointer).or_else(|| self.wrapped(lane, pointer)),
+            meant,
+        ) {
             (Some((place, length)), None) => {
                 finding.place = Some(place);
-                format!("{size} bytes there are not within its {length}")
+                format!("it has {length} bytes, and this access of {size} is not within them")
             }
             (_, Some(meant)) => format!(
                 "{address:#x} is no {adjective} address, but looks like a {} one: is a `cvta` missing?",
@@ -136,6 +139,16 @@ impl Executor<'_, '_> {
             _ => format!("nothing lies at the {adjective} address {address:#x}"),
         };
         finding.into()
+    }
+
+    /// An index of 32 bits that has wrapped around takes a shared address far out of its window.
+    fn wrapped(&self, lane: usize, pointer: Pointer) -> Option<(Place, u64)> {
+        let generic = pointer.address.wrapping_add(pointer.space.window());
+        let (far, space) = (generic.wrapping_sub(Space::Shared.window()), Space::Shared);
+        let near = far & space.address_mask();
+        let (mut place, size) = self.describe(lane, Pointer { space, address: near, ..pointer })?;
+        place.offset = place.offset.wrapping_add((far - near).cast_signed());
+        (size > 0).then_some((place, size))
     }
 
     /// The object that a pointer was meant to reach, and its size.

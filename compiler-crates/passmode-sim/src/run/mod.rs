@@ -24,7 +24,7 @@ mod traffic;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::block::Block;
 use self::report::Suspect;
@@ -127,6 +127,8 @@ struct Grid<'a> {
     lookahead_end: Option<u64>,
     releases: Releases,
     suspects: Vec<Suspect>,
+    /// By block, thread, instruction and address.
+    suspect_positions: FxHashMap<(u32, u16, Pc, u64), usize>,
     /// The last store of unwritten bits to each byte of an argument that must have none.
     unwritten_stores: BTreeMap<u64, (Actor, Pc)>,
 }
@@ -173,6 +175,7 @@ impl<'a> Grid<'a> {
             lookahead_end: None,
             releases: Releases::default(),
             suspects: Vec::new(),
+            suspect_positions: FxHashMap::default(),
             unwritten_stores: BTreeMap::new(),
         }
     }

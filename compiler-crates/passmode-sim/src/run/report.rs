@@ -132,13 +132,13 @@ impl Executor<'_, '_> {
     }
 
     pub(super) fn suspect(&mut self, lane: usize, pointer: Pointer, suspicion: Suspicion) -> Cause {
-        self.grid.suspects.push(Suspect {
-            pointer,
-            actor: self.actor(lane),
-            pc: self.pc,
-            suspicion,
-        });
-        Cause::of_suspect(self.grid.suspects.len() - 1)
+        let (actor, pc, suspects) = (self.actor(lane), self.pc, &mut self.grid.suspects);
+        // A loop may repeat one load for ever.
+        let key = (actor.block, actor.thread, pc, pointer.address);
+        Cause::of_suspect(*self.grid.suspect_positions.entry(key).or_insert_with(|| {
+            suspects.push(Suspect { pointer, actor, pc, suspicion });
+            suspects.len() - 1
+        }))
     }
 
     /// The bits of an operand that decides `what`.

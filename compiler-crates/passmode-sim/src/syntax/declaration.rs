@@ -7,7 +7,8 @@ use crate::types::{Space, Type};
 use crate::{Error, Result};
 
 const MAX_TEXT_BYTES: usize = 1 << 31;
-const MAX_VARIABLE_BYTES: u64 = 1 << 30;
+/// What one variable may take, and a module's `.global` and `.const` ones together.
+pub const MAX_VARIABLE_BYTES: u64 = 1 << 30;
 
 pub fn parse(text: &str) -> Result<Vec<Item<'_>>> {
     if text.len() > MAX_TEXT_BYTES {

@@ -8,7 +8,7 @@ mod statement;
 
 use std::ops::Range;
 
-pub use self::declaration::parse;
+pub use self::declaration::{MAX_VARIABLE_BYTES, parse};
 use crate::types::{Space, Type};
 
 pub enum Item<'a> {
