@@ -33,6 +33,11 @@ cases! {
         let x = f64::from_bits(x);
         (if x >= 0.0 { x } else { 0.0 }).to_bits()
     }
+    fn computed_twice(x, y) {
+        let [a, b, c] = [x as u16, y as u16, (y >> 16) as u16].map(f16::from_bits);
+        let chosen = if (if a > b { c } else { a }) >= 0.0 { if a > b { c } else { a } } else { 0.0 };
+        chosen.to_bits().into()
+    }
     fn lanes(x, y) {
         let (x, limits) = (f64x2::from_bits([x, y].into()), f64x2::from([0.0, 1.0]));
         x.simd_lt(limits).select(x, limits).to_bits().reduce_xor()

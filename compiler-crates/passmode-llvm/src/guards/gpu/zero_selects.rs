@@ -17,10 +17,12 @@ pub fn run(module: &Module, _: &Target) {
         };
         let (left, right) = (comparison.operand(0), comparison.operand(1));
         let (then, otherwise) = (select.operand(1), select.operand(2));
-        let is_maximum = match (then, otherwise) {
-            arms if arms == (left, right) => is_greater,
-            arms if arms == (right, left) => !is_greater,
-            _ => continue,
+        let is_maximum = if may_merge(then, left) && may_merge(otherwise, right) {
+            is_greater
+        } else if may_merge(then, right) && may_merge(otherwise, left) {
+            !is_greater
+        } else {
+            continue;
         };
         let Some(zero) = [left, right].into_iter().find(|it| has_zero(*it)) else { continue };
         // Between the two zeros the program takes `otherwise`, and a GPU's maximum takes +0.
@@ -30,6 +32,14 @@ pub fn run(module: &Module, _: &Target) {
             select.set_operand(1, otherwise);
             select.set_operand(2, then);
         }
+    }
+}
+
+/// The code generator makes one value of two instructions that compute the same.
+fn may_merge<'m>(a: Value<'m>, b: Value<'m>) -> bool {
+    match (a.as_instruction(), b.as_instruction()) {
+        (Some(a), Some(b)) => a.opcode() == b.opcode(),
+        _ => a == b,
     }
 }
 
