@@ -1,10 +1,10 @@
-//! The plain `heat`, walking with pointers.
+//! The plain `heat` with 32-bit indices and no bounds checks.
 #![no_std]
 mod support;
 
 use passmode_device::kernel;
 
-use self::support::{at, at_mut, global_x, global_y};
+use self::support::{at, at_mut, global_x, global_y, repeat};
 
 /// # Safety
 /// Both grids have `nx * ny * nz` cells, and at least three along each axis.
@@ -14,16 +14,15 @@ pub unsafe fn heat(old: &[f32], new: &mut [f32], nx: u32, ny: u32, nz: u32, rate
     if x >= nx - 1 || y >= ny - 1 {
         return;
     }
-    let (first, row, plane) = ((ny + y) * nx + x, nx as usize, (nx * ny) as usize);
-    let (mut from, mut to) = (at(old, first), at_mut(new, first));
+    let (mut i, plane) = ((ny + y) * nx + x, nx * ny);
     // SAFETY: The cells are inside the border, and each thread has its own column of them.
     unsafe {
-        let (mut below, mut here) = (*from.sub(plane), *from);
-        for _ in 2..nz {
-            let above = *from.add(plane);
-            let around = *from.sub(1) + *from.add(1) + *from.sub(row) + *from.add(row);
-            *to = here + rate * (around + below + above - 6.0 * here);
-            (below, here, from, to) = (here, above, from.add(plane), to.add(plane));
-        }
+        let (mut below, mut here) = (*at(old, i - plane), *at(old, i));
+        repeat(nz - 2, |_| {
+            let (cell, above) = (at(old, i), *at(old, i + plane));
+            let around = *cell.sub(1) + *cell.add(1) + *at(old, i - nx) + *at(old, i + nx);
+            *at_mut(new, i) = here + rate * (around + below + above - 6.0 * here);
+            (below, here, i) = (here, above, i + plane);
+        });
     }
 }

@@ -4,7 +4,7 @@ mod support;
 
 use passmode_device::kernel;
 
-use self::support::{F4, at, at_mut, global_x};
+use self::support::{F4, at, at_mut, global_x, repeat};
 
 /// # Safety
 /// There is a label for each point.
@@ -16,9 +16,10 @@ pub unsafe fn kmeans(points: &[[F4; 4]], centres: &[[F4; 4]], labels: &mut [u32]
     }
     // SAFETY: Both indices are in bounds, and `i` is this thread's alone.
     unsafe {
-        let point = *at(points, i);
-        for c in 0..centres.len() as u32 {
-            let (centre, mut distance) = (*at(centres, c), -0.0);
+        let (point, mut next) = (*at(points, i), centres.as_ptr());
+        repeat(centres.len() as u32, |c| {
+            let (centre, mut distance) = (*next, -0.0);
+            next = next.add(1);
             for d in 0..16 {
                 let difference = point[d / 4].0[d % 4] - centre[d / 4].0[d % 4];
                 distance += difference * difference;
@@ -26,7 +27,7 @@ pub unsafe fn kmeans(points: &[[F4; 4]], centres: &[[F4; 4]], labels: &mut [u32]
             if distance < least {
                 (least, nearest) = (distance, c);
             }
-        }
+        });
         *at_mut(labels, i) = nearest;
     }
 }

@@ -4,7 +4,7 @@ mod support;
 
 use passmode_device::kernel;
 
-use self::support::{F4, Quad, at, at_mut, global_x};
+use self::support::{F4, Quad, at, at_mut, global_x, repeat};
 
 /// # Safety
 /// There is a force for each position, and every neighbour is the index of one.
@@ -22,7 +22,7 @@ pub unsafe fn lennard_jones(
     // SAFETY: The caller keeps every index in bounds, and `i` is this thread's alone.
     unsafe {
         let (own, mut force, mut next) = ((*at(positions, i)).0, [0.0; 4], at(neighbours, i));
-        for _ in 0..neighbours.len() as u32 / atoms {
+        repeat(neighbours.len() as u32 / atoms, |_| {
             let other = (*at(positions, *next)).0;
             next = next.wrapping_add(atoms as usize);
             let offset @ [x, y, z] = [own[0] - other[0], own[1] - other[1], own[2] - other[2]];
@@ -35,7 +35,7 @@ pub unsafe fn lennard_jones(
                     force[axis] += offset[axis] * scale;
                 }
             }
-        }
+        });
         *at_mut(forces, i) = Quad(force);
     }
 }

@@ -5,7 +5,7 @@ mod support;
 use glam::{Vec3, vec3};
 use passmode_device::{Float, Output2d, kernel};
 
-use self::support::{F4, Quad, at};
+use self::support::{F4, Quad, repeat};
 
 #[inline(always)]
 fn unit(v: Vec3) -> Vec3 {
@@ -22,10 +22,11 @@ fn trace(spheres: &[F4], x: u32, y: u32, width: u32) -> f32 {
     let (mut from, mut weight, step) = (Vec3::ZERO, 1.0, 2.0 / width as f32);
     let mut direction = unit(vec3(x as f32 * step - 1.0, y as f32 * step - 1.0, -1.0));
     for _ in 0..8 {
-        let (mut nearest, mut hit) = (f32::INFINITY, Vec3::ZERO);
-        for i in 0..spheres.len() as u32 {
-            // SAFETY: The index is in bounds.
-            let Quad([x, y, z, radius]) = unsafe { *at(spheres, i) };
+        let (mut nearest, mut hit, mut next) = (f32::INFINITY, Vec3::ZERO, spheres.as_ptr());
+        repeat(spheres.len() as u32, |_| {
+            // SAFETY: There is a sphere for each trip.
+            let Quad([x, y, z, radius]) = unsafe { *next };
+            next = next.wrapping_add(1);
             let way = vec3(x, y, z) - from;
             let ahead = way.dot(direction);
             let inside = ahead * ahead - way.length_squared() + radius * radius;
@@ -35,7 +36,7 @@ fn trace(spheres: &[F4], x: u32, y: u32, width: u32) -> f32 {
                     (nearest, hit) = (distance, vec3(x, y, z));
                 }
             }
-        }
+        });
         if nearest == f32::INFINITY {
             return weight * (0.5 + 0.5 * direction.y);
         }

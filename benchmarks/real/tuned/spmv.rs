@@ -4,7 +4,7 @@ mod support;
 
 use passmode_device::{kernel, thread_idx, warp};
 
-use self::support::{at, at_mut, global_x};
+use self::support::{at, at_mut, global_x, repeat};
 
 /// # Safety
 /// The matrix is well formed, with under 2³¹ entries, and fits the vectors.
@@ -16,11 +16,12 @@ pub unsafe fn spmv(starts: &[u32], columns: &[u32], values: &[f64], x: &[f64], y
     }
     // SAFETY: The caller keeps every index in bounds, and one lane writes the row's element.
     unsafe {
-        let (mut i, end, mut sum) = (*at(starts, row) + lane, *at(starts, row).add(1), 0.0);
-        while i < end {
-            sum += *at(values, i) * *at(x, *at(columns, i));
-            i += 32;
-        }
+        let (first, end) = (*at(starts, row) + lane, *at(starts, row).add(1));
+        let (mut value, mut column, mut sum) = (at(values, first), at(columns, first), 0.0);
+        repeat((end + 31 - first) / 32, |_| {
+            sum += *value * *at(x, *column);
+            (value, column) = (value.wrapping_add(32), column.wrapping_add(32));
+        });
         for step in 0..5 {
             sum += warp::shuffle_down(sum, 16 >> step);
         }

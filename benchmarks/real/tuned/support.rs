@@ -33,3 +33,14 @@ pub fn at<T>(slice: &[T], index: u32) -> *const T {
 pub fn at_mut<T>(slice: &mut [T], index: u32) -> *mut T {
     slice.as_mut_ptr().wrapping_add(index as usize)
 }
+
+/// Calls `body` with `0..count`. Unlike a `for` over a `Range`, it steps without a second test,
+/// which would stay in each copy of an unrolled loop.
+#[inline(always)]
+pub fn repeat(count: u32, mut body: impl FnMut(u32)) {
+    let mut trip = 0;
+    while trip < count {
+        body(trip);
+        trip += 1;
+    }
+}
