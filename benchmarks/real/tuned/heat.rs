@@ -19,8 +19,9 @@ pub unsafe fn heat(old: &[f32], new: &mut [f32], nx: u32, ny: u32, nz: u32, rate
     unsafe {
         let (mut below, mut here) = (*at(old, i - plane), *at(old, i));
         repeat(nz - 2, |_| {
-            let (cell, above) = (at(old, i), *at(old, i + plane));
-            let around = *cell.sub(1) + *cell.add(1) + *at(old, i - nx) + *at(old, i + nx);
+            let (cell, row) = (at(old, i), nx as usize);
+            let above = *cell.add(plane as usize);
+            let around = *cell.sub(1) + *cell.add(1) + *cell.sub(row) + *cell.add(row);
             *at_mut(new, i) = here + rate * (around + below + above - 6.0 * here);
             (below, here, i) = (here, above, i + plane);
         });
