@@ -8,7 +8,9 @@ use crate::{build, kernels};
 
 fn file_check(target: &str, prefix: &str) {
     let (source, assembly) = (kernels("library.rs"), tempfile::NamedTempFile::new().unwrap());
-    fs::write(&assembly, succeeds(&mut build(&source, &format!("--target {target}")))).unwrap();
+    // libdevice builds on the approximations, and corrects them.
+    let flags = format!("--target {target} --libdevice forbid");
+    fs::write(&assembly, succeeds(&mut build(&source, &flags))).unwrap();
     let mut check = llvm_tool("FileCheck");
     check.arg(source).arg("--input-file").arg(assembly.path());
     succeeds(check.args(["--check-prefix", prefix]));
