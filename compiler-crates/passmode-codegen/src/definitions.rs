@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use rustc_public::mir::mono::Instance;
+use rustc_public::mir::mono::{Instance, InstanceKind};
 use rustc_public::{Crate, CrateItem};
 
 use crate::Options;
@@ -33,7 +33,8 @@ impl Definitions {
 
     /// The item itself, or for one in an `extern` block the Rust item with its symbol.
     pub fn of(&self, instance: Instance) -> Option<Instance> {
-        if !instance.is_foreign_item() {
+        // A shim has a body of its own, even if it calls a foreign function.
+        if !instance.is_foreign_item() || instance.kind == InstanceKind::Shim {
             return Some(instance);
         }
         if let Some(implementation) = (self.implementation)(instance) {

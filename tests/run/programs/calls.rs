@@ -170,6 +170,19 @@ pub fn symbols_declared_and_defined(r: &mut Report) {
     r.put((defined_elsewhere(opaque(5)), ALIAS[opaque(1)], opaque(größe as fn(u32) -> _)(1)));
 }
 
+pub fn pointer_to_a_declared_function_that_tracks_its_caller(r: &mut Report) {
+    #[track_caller]
+    #[unsafe(export_name = "line_of_caller")]
+    fn defined() -> u32 {
+        core::panic::Location::caller().line()
+    }
+    unsafe extern "Rust" {
+        #[track_caller]
+        safe fn line_of_caller() -> u32;
+    }
+    r.put((line_of_caller(), opaque(line_of_caller as fn() -> u32)()));
+}
+
 pub fn variadic_functions(r: &mut Report) {
     unsafe extern "C" fn total(count: u32, mut rest: ...) -> f64 {
         // SAFETY: the caller passes `count` triples of these types.
