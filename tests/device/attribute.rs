@@ -18,13 +18,15 @@ const ACCEPTED: &str = "
     /// Documented.
     #[kernel] #[inline(never)] pub fn borrowing<'a, 'b: 'a>(_: &'a u8, _: Output<'b, u8>) {}
     mod inner { #[passmode_device::kernel] fn nested() where u8: Copy {} }
+    #[kernel(min_blocks = 2, max_threads = size_of::<Result<u8, u8>>() << 4,)]
+    pub fn bounded() { #![allow(unused_variables)] let unused = 1; }
     macro_rules! mark { ($item:item) => { #[kernel] $item } }
     mark! { pub fn substituted() {} }";
 
 #[test]
 fn any_plain_function_can_be_a_kernel() {
     let ptx = with_source(ACCEPTED, "build k.rs -- --check-cfg=cfg()", succeeds);
-    for name in ["private", "match", "borrowing", "nested", "substituted"] {
+    for name in ["private", "match", "borrowing", "nested", "bounded", "substituted"] {
         assert!(ptx.contains(&format!(".entry {name}(")), "{name}\n{ptx}");
     }
 }
@@ -41,7 +43,13 @@ fn misuse_gets_one_error_that_names_it() {
     for (source, cause) in [
         ("#[kernel] pub struct S;", "belongs on a function"),
         ("#[kernel] pub static F: Option<fn(u8)> = None;", "belongs on a function"),
-        ("#[kernel(fast)] pub fn k() {}", "takes no arguments"),
+        ("#[kernel(fast)] pub fn k() {}", "takes `max_threads = N`"),
+        ("#[kernel(max_threads)] pub fn k() {}", "takes `max_threads = N`"),
+        ("#[kernel(max_threads =)] pub fn k() {}", "takes `max_threads = N`"),
+        ("#[kernel(max_threads = 1, max_threads = 2)] pub fn k() {}", "given twice"),
+        ("#[kernel(min_blocks = 2)] pub fn k() {}", "needs `max_threads`"),
+        ("#[kernel(max_threads = 1025)] pub fn k() {}", "from 1 to 1024"),
+        ("#[kernel(max_threads = 32, min_blocks = 0)] pub fn k() {}", "from 1 to 32"),
         ("#[kernel] pub fn k<T>(_: T) {}", "cannot be generic"),
         ("#[kernel] pub fn k<'a, const N: usize>(_: &'a [u8; N]) {}", "cannot be generic"),
         ("#[kernel] pub fn k(_: &[impl Copy]) {}", "cannot be generic"),

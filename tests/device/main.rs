@@ -3,6 +3,7 @@
 mod assembly;
 mod attribute;
 mod examples;
+mod hardware;
 mod results;
 
 use std::path::{Path, PathBuf};

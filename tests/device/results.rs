@@ -11,6 +11,7 @@ use crate::{build, kernels};
 
 include!("kernels/math.rs");
 
+const KERNELS: &str = "library";
 const WARP: usize = 32;
 
 /// Makes a test of each function for each of these builds and devices.
@@ -23,11 +24,13 @@ macro_rules! on_each_device {
     ($name:ident, $flags:literal, $device:expr, $($test:ident)*) => {
         mod $name {
             use super::*;
-            static BUILT: LazyLock<PathBuf> = LazyLock::new(|| built(stringify!($name), $flags));
+            static BUILT: LazyLock<PathBuf> = LazyLock::new(|| built(KERNELS, stringify!($name), $flags));
             $(#[test] fn $test() { super::$test(&Library::load($device, &BUILT)) })*
         }
     };
 }
+
+pub(crate) use on_each_device;
 
 on_each_device! {
     an_output_gives_each_element_to_one_thread,
@@ -41,30 +44,32 @@ on_each_device! {
     math_agrees_with_std,
 }
 
-fn simulator() -> Device {
+pub fn simulator() -> Device {
     Device::simulator(sim::Options::default())
 }
 
 /// The path of the module and the manifest, without an extension.
-fn built(name: &str, flags: &str) -> PathBuf {
-    let base = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("device-library-{name}"));
+pub fn built(file: &str, name: &str, flags: &str) -> PathBuf {
+    let base = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("device-{file}-{name}"));
     succeeds(
-        build(&kernels("library.rs"), flags).args(["--emit=module,manifest", "-o"]).arg(&base),
+        build(&kernels(&format!("{file}.rs")), flags)
+            .args(["--emit=module,manifest", "-o"])
+            .arg(&base),
     );
     base
 }
 
-struct Library(Module);
+pub struct Library(pub Module);
 
 impl Library {
-    fn load(device: Device, base: &Path) -> Library {
+    pub fn load(device: Device, base: &Path) -> Library {
         let module = base.with_extension(if device.is_simulator() { "ptx" } else { "so" });
         // SAFETY: Both files were just built.
         Library(unsafe { device.load_files(module, base.with_extension("json")) }.unwrap())
     }
 
     #[track_caller]
-    fn launch(&self, name: &str, grid: Grid, args: Vec<Arg<'_>>) {
+    pub fn launch(&self, name: &str, grid: Grid, args: Vec<Arg<'_>>) {
         // SAFETY: The tests launch each kernel as it expects.
         if let Err(error) = unsafe { self.0.kernel(name).unwrap().launch(grid, args) } {
             panic!("{error}");

@@ -14,7 +14,7 @@ use rustc_public::ty::{Abi, RigidTy, Ty, TyKind};
 
 use crate::IntrinsicCheck;
 use crate::error::{Failure, Result};
-use crate::ir::Ordering;
+use crate::ir::{Ordering, Scope};
 use crate::target::Target;
 
 /// Ends the symbol of a `#[panic_handler]`, which is never called: a panic traps or aborts.
@@ -53,21 +53,44 @@ pub enum CalleeKind {
 }
 
 /// A foreign function of the device library that we implement. [`names`] describes each.
-#[derive(Clone, Copy)]
 pub enum Builtin {
     AtomicFloatAdd,
-    WorkgroupFence(Ordering),
+    Fence(Scope, Ordering),
+    /// With the name of rustc's intrinsic, after `atomic_`.
+    RelaxedAtomic(Scope, String),
+    /// Of this many bytes.
+    AsyncCopy(u8),
     ThreadSlot,
 }
 
 impl Builtin {
-    fn named(symbol: &str) -> Option<Builtin> {
+    fn named(symbol: &str, target: &Target) -> Option<Builtin> {
         Some(match symbol {
             names::ATOMIC_ADD_F32 | names::ATOMIC_ADD_F64 => Builtin::AtomicFloatAdd,
-            names::WORKGROUP_RELEASE => Builtin::WorkgroupFence(Ordering::Release),
-            names::WORKGROUP_ACQUIRE => Builtin::WorkgroupFence(Ordering::Acquire),
+            names::WORKGROUP_RELEASE => Builtin::Fence(target.block_scope, Ordering::Release),
+            names::WORKGROUP_ACQUIRE => Builtin::Fence(target.block_scope, Ordering::Acquire),
             names::THREAD_SLOT => Builtin::ThreadSlot,
-            _ => return None,
+            names::ASYNC_COPY_4 => Builtin::AsyncCopy(4),
+            names::ASYNC_COPY_8 => Builtin::AsyncCopy(8),
+            names::ASYNC_COPY_16 => Builtin::AsyncCopy(16),
+            _ => match symbol.strip_prefix(names::BLOCK_PREFIX) {
+                Some(name) => Builtin::scoped(target.block_scope, name)?,
+                None => Builtin::scoped(
+                    target.device_scope,
+                    symbol.strip_prefix(names::DEVICE_PREFIX)?,
+                )?,
+            },
+        })
+    }
+
+    fn scoped(scope: Scope, name: &str) -> Option<Builtin> {
+        Some(match name.split_once('.')? {
+            ("fence", "acquire") => Builtin::Fence(scope, Ordering::Acquire),
+            ("fence", "release") => Builtin::Fence(scope, Ordering::Release),
+            ("fence", "acq_rel") => Builtin::Fence(scope, Ordering::AcqRel),
+            ("fence", "seq_cst") => Builtin::Fence(scope, Ordering::SeqCst),
+            ("fence", _) => return None,
+            (operation, _) => Builtin::RelaxedAtomic(scope, operation.into()),
         })
     }
 }
@@ -144,7 +167,7 @@ impl Callees {
         }
         if instance.is_foreign_item() {
             let symbol = instance.mangled_name();
-            if let Some(builtin) = Builtin::named(&symbol) {
+            if let Some(builtin) = Builtin::named(&symbol, self.target) {
                 return Ok(CalleeKind::Builtin(builtin));
             }
             if symbol.ends_with(PANIC_HANDLER) {

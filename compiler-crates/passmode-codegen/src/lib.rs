@@ -50,6 +50,11 @@ impl Output {
         self.kernels.iter().map(inner_references::promises).collect()
     }
 
+    /// The launch bounds of the kernels that have any.
+    pub fn bounds(&self) -> passmode_manifest::KernelBounds {
+        self.kernels.iter().filter_map(|it| Some((it.name.clone(), it.bounds()?))).collect()
+    }
+
     /// Whether [`Output::annotate_inner_references`] has anything to add.
     pub fn has_inner_references(&self) -> bool {
         are_worthwhile(&self.promises())
@@ -84,6 +89,13 @@ pub struct Kernel {
     pub plan: KernelPlan,
     /// One for each of the plan's arguments.
     pub arguments: Vec<SourceArgument>,
+}
+
+impl Kernel {
+    /// What its `#[kernel]` attribute says of its launches.
+    pub fn bounds(&self) -> Option<passmode_manifest::LaunchBounds> {
+        program::bounds(&self.name)
+    }
 }
 
 /// A kernel's argument as it is written.

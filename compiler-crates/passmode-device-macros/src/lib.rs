@@ -1,15 +1,27 @@
 //! The `#[kernel]` attribute. `passmode-device` exports the one that suits the compiler, so that no
 //! `cfg` reaches the user's crate.
 
+mod bounds;
+
 use passmode_protocol::names::KERNEL_PREFIX;
 use proc_macro::{Delimiter, Group, Ident, Literal, Span, TokenStream, TokenTree};
+
+use self::bounds::Bounds;
 
 /// Makes a function a kernel, which is launched by the function's name.
 ///
 /// The function returns nothing, and is generic over lifetimes at most.
+///
+/// `#[kernel(max_threads = 256, min_blocks = 2)]` gives it launch bounds, as constant expressions:
+/// the most threads that a block may have, and optionally how many blocks must fit in the registers
+/// of one of NVIDIA's multiprocessors.
 #[proc_macro_attribute]
 pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand(arguments, item.clone(), |Function { name, .. }| {
+    expand(arguments, item.clone(), |Function { name, .. }, bounds| {
+        let item = match bounds {
+            Some(bounds) => bounds.record_in(item, &name),
+            None => item,
+        };
         let symbol = Literal::string(&format!("{KERNEL_PREFIX}{name}"));
         // In a generic `impl` the function has no one instance, so there would be no kernel.
         let marks = format!("#[unsafe(export_name = {symbol})] #[deny(no_mangle_generic_items)]");
@@ -17,10 +29,10 @@ pub fn kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
     })
 }
 
-/// `#[kernel]` for rustc's own GPU targets.
+/// `#[kernel]` for rustc's own GPU targets, which know no launch bounds.
 #[proc_macro_attribute]
 pub fn rustc_kernel(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    expand(arguments, item, |Function { qualifiers, definition, .. }| {
+    expand(arguments, item, |Function { qualifiers, definition, .. }, _| {
         let input = TokenStream::from_iter([group(Delimiter::Bracket, qualifiers), definition]);
         let call = [code("::passmode_device::gpu_kernel!"), group(Delimiter::Brace, input)];
         TokenStream::from_iter(call)
@@ -39,14 +51,13 @@ struct Error(Span, &'static str);
 fn expand(
     arguments: TokenStream,
     item: TokenStream,
-    mark: impl FnOnce(Function) -> TokenStream,
+    mark: impl FnOnce(Function, Option<Bounds>) -> TokenStream,
 ) -> TokenStream {
-    let function = match arguments.into_iter().next() {
-        Some(argument) => Err(Error(argument.span(), "`#[kernel]` takes no arguments")),
-        None => parse(item.clone()),
-    };
-    // The item stays, so that one mistake gives one error.
-    function.map_or_else(|error| TokenStream::from_iter([report(error), item]), mark)
+    match (Bounds::parse(arguments), parse(item.clone())) {
+        (Ok(bounds), Ok(function)) => mark(function, bounds),
+        // The item stays, so that one mistake gives one error.
+        (Err(error), _) | (_, Err(error)) => TokenStream::from_iter([report(error), item]),
+    }
 }
 
 fn parse(item: TokenStream) -> Result<Function, Error> {

@@ -23,7 +23,7 @@
 )]
 #![cfg_attr(
     any(target_arch = "nvptx64", target_arch = "amdgpu"),
-    feature(gpu_intrinsics, gpu_launch_sized_workgroup_mem)
+    feature(f16, gpu_intrinsics, gpu_launch_sized_workgroup_mem, repr_simd, simd_ffi)
 )]
 #![cfg_attr(
     all(target_arch = "nvptx64", not(passmode)),
@@ -33,24 +33,32 @@
 // So that plain rustc finds it in the sysroot.
 extern crate passmode_protocol;
 
+pub mod async_copy;
 mod atomic;
 #[doc(hidden)]
 pub mod compiler;
 #[doc(hidden)]
 pub mod cpu;
+mod dot;
+mod half;
 mod index;
 mod math;
+pub mod matrix;
 mod output;
 mod platform;
+mod scope;
 mod shared;
 pub mod warp;
 
 pub use self::atomic::{AtomicF32, AtomicF64};
 #[doc(inline)]
 pub use self::compiler::kernel;
+pub use self::dot::{dp4a, dp4a_unsigned};
+pub use self::half::{Bf16, Bf16x2, F16, F16x2};
 pub use self::index::{Dim3, block_dim, block_idx, global_dim, global_idx, grid_dim, thread_idx};
 pub use self::math::Float;
 pub use self::output::{Output, Output2d};
+pub use self::scope::{Scope, Scoped, fence};
 pub use self::shared::{Shared, dynamic_shared};
 
 /// Waits until every thread of the block has reached this call, like CUDA's `__syncthreads`. What

@@ -4,7 +4,7 @@ use std::fmt;
 use std::rc::Rc;
 use std::time::Duration;
 
-use passmode_manifest::{self as manifest, Map, WORD_BYTES};
+use passmode_manifest::{self as manifest, LaunchBounds, Map, WORD_BYTES};
 
 use crate::arg::Place;
 use crate::backend::{Byte, Entry, Extent};
@@ -17,6 +17,7 @@ use crate::{Arg, Device, Grid, Result};
 pub struct Kernel<'m> {
     pub(crate) device: &'m Device,
     pub(crate) description: &'m manifest::Kernel,
+    pub(crate) bounds: Option<LaunchBounds>,
     pub(crate) entry: Rc<dyn Entry + 'm>,
 }
 
@@ -39,6 +40,11 @@ impl<'m> Kernel<'m> {
     /// Its entry in the manifest.
     pub fn description(&self) -> &'m manifest::Kernel {
         self.description
+    }
+
+    /// What its `#[kernel]` attribute says of its launches. A larger block is refused.
+    pub fn bounds(&self) -> Option<LaunchBounds> {
+        self.bounds
     }
 
     /// Checks the arguments, copies the host's slices to the device, runs the kernel to its end,
@@ -64,7 +70,11 @@ impl<'m> Kernel<'m> {
     where
         'm: 'a,
     {
-        grid.check(self.description, self.entry.limits())?;
+        let mut limits = self.entry.limits();
+        if let Some(bounds) = self.bounds {
+            limits.threads = limits.threads.min(bounds.max_threads);
+        }
+        grid.check(self.description, limits)?;
         let Checked { values, pointers } = check::arguments(self.device, self.description, args)?;
         let size = self.description.slots().last().map_or(0, |last| last.offset + last.size);
         let buffer = vec![Chunk([Byte::new(0); _]); (size as usize).div_ceil(size_of::<Chunk>())];

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
-use passmode_manifest::{Manifest, Target};
+use passmode_manifest::{KernelBounds, LaunchBounds, Manifest, Target};
 
 use crate::backend::Image;
 use crate::{Device, Error, Kernel, Result};
@@ -10,6 +10,7 @@ use crate::{Device, Error, Kernel, Result};
 pub struct Module {
     device: Device,
     manifest: Manifest,
+    bounds: KernelBounds,
     image: Box<dyn Image>,
 }
 
@@ -55,15 +56,16 @@ impl Device {
         manifest: impl AsRef<Path>,
     ) -> Result<Module> {
         let path = manifest.as_ref();
-        let manifest = Manifest::from_json(read(path)?)
-            .map_err(|cause| Error::Manifest { path: path.into(), cause })?;
+        let (json, invalid) = (read(path)?, |cause| Error::Manifest { path: path.into(), cause });
+        let manifest = Manifest::from_json(&json).map_err(invalid)?;
+        let bounds = LaunchBounds::from_json(&json).map_err(invalid)?;
         let (built, needed) = (manifest.target, self.target());
         if built != needed {
             return Err(Error::WrongTarget { path: path.into(), built, needed });
         }
         // SAFETY: the caller's.
         let image = unsafe { self.0.clone().load(module.as_ref(), &manifest) }?;
-        Ok(Module { device: self.clone(), manifest, image })
+        Ok(Module { device: self.clone(), manifest, bounds, image })
     }
 }
 
@@ -79,7 +81,8 @@ impl Module {
         let unknown = || Error::UnknownKernel { name: name.into(), known: known() };
         let description = self.manifest.kernel(name).ok_or_else(unknown)?;
         let entry = self.image.entry(description)?.into();
-        Ok(Kernel { device: &self.device, description, entry })
+        let bounds = self.bounds.get(name).copied();
+        Ok(Kernel { device: &self.device, description, bounds, entry })
     }
 }
 

@@ -6,6 +6,7 @@
 #![warn(missing_docs)]
 
 mod argument;
+mod bounds;
 mod consistency;
 mod data;
 mod map;
@@ -17,6 +18,7 @@ pub use passmode_protocol::WORD_BYTES;
 use serde::{Deserialize, Serialize};
 
 pub use crate::argument::{Argument, Assumptions, Field, Payload, Reference, Slot};
+pub use crate::bounds::{KernelBounds, LaunchBounds};
 pub use crate::consistency::Inconsistency;
 pub use crate::data::{Data, Scalar};
 pub use crate::map::Map;

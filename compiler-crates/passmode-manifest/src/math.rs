@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Manifest};
+use crate::{Error, KernelBounds, Manifest};
 
 /// What the compiler may do to operations on floats.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,15 +63,17 @@ impl Math {
 }
 
 impl Manifest {
-    /// As [`Manifest::to_json`], with the key `math`.
-    pub fn to_json_with(&self, math: &Math) -> String {
+    /// As [`Manifest::to_json`], with the keys `math` and `launch_bounds`.
+    pub fn to_json_with(&self, math: &Math, launch_bounds: &KernelBounds) -> String {
         #[derive(Serialize)]
         struct Keys<'a> {
             #[serde(flatten)]
             manifest: &'a Manifest,
             math: &'a Math,
+            #[serde(skip_serializing_if = "KernelBounds::is_empty")]
+            launch_bounds: &'a KernelBounds,
         }
 
-        crate::indented(&Keys { manifest: self, math })
+        crate::indented(&Keys { manifest: self, math, launch_bounds })
     }
 }

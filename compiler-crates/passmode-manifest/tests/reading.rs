@@ -22,7 +22,7 @@ fn edited(pointer: &str, value: Value) -> Result<Manifest, Error> {
 fn math_is_a_key_that_a_manifest_may_lack() {
     assert_eq!(Math::from_json(VERSION_1).unwrap(), None);
     let math = Math::new(FloatMode::Contract, MathLibrary::Libdevice { sha256: "0f".into() });
-    let json = format!("\u{feff}{}", version_1().to_json_with(&math));
+    let json = format!("\u{feff}{}", version_1().to_json_with(&math, &[].into()));
     assert_eq!(Manifest::from_json(&json).unwrap(), version_1());
     assert_eq!(Math::from_json(&json).unwrap(), Some(math));
 }

@@ -36,5 +36,7 @@ pub enum Collective {
     /// the caller's own if that lane does not take part.
     Shuffle,
     /// The warp meets. The result has a bit set for each lane whose `value` is not 0.
+    ///
+    /// If `lane` is not 0, it has a bit for each member of this ballot, and only those meet.
     Ballot,
 }

@@ -20,6 +20,9 @@ names! {
     /// `#[kernel]` exports an ordinary function under its name with this prefix, which is valid
     /// Rust on every target and with any compiler.
     KERNEL_PREFIX = "__passmode_kernel_";
+    /// A kernel with launch bounds has a static that is exported under its name with this prefix:
+    /// two `u32`, which are the most threads in a block, and the least resident blocks or 0.
+    BOUNDS_PREFIX = "__passmode_bounds_";
     /// A static in this section exists once for each block of threads, and starts uninitialized.
     SHARED_SECTION = ".passmode.shared";
 
@@ -33,6 +36,18 @@ names! {
     WORKGROUP_RELEASE = "passmode.workgroup_release";
     /// `fn()`: an acquire fence for the same.
     WORKGROUP_ACQUIRE = "passmode.workgroup_acquire";
+    /// Begins the name of an atomic operation within one block. It goes on with `fence.` and an
+    /// ordering as LLVM spells it; or for a relaxed access with what follows `atomic_` in the name
+    /// of rustc's intrinsic, a dot and the type. `cxchg` gives only the value that it found.
+    BLOCK_PREFIX = "passmode.block.";
+    /// The same within one GPU.
+    DEVICE_PREFIX = "passmode.device.";
+    /// `fn(*mut u8, *const u8)`: NVPTX's `cp.async` of 4 bytes, to shared from global memory.
+    ASYNC_COPY_4 = "passmode.async_copy.4";
+    /// The same for 8 bytes.
+    ASYNC_COPY_8 = "passmode.async_copy.8";
+    /// The same for 16 bytes.
+    ASYNC_COPY_16 = "passmode.async_copy.16";
     /// `fn() -> *mut *const ()`: where a kernel's entry on the host stores the address of its
     /// [`Thread`](crate::cpu::Thread).
     THREAD_SLOT = "passmode.thread_slot";

@@ -80,7 +80,7 @@ impl Translator<'_> {
             CalleeKind::Nothing | CalleeKind::Panic => {
                 return Ok(Operand::undefined(result.clone()));
             }
-            CalleeKind::Builtin(builtin) => return Ok(self.builtin(*builtin, &operands(), result)),
+            CalleeKind::Builtin(builtin) => return self.builtin(builtin, &operands(), result),
             CalleeKind::Intrinsic(_, name) if name == "caller_location" => {
                 return self.caller_location(block);
             }

@@ -264,9 +264,11 @@ impl Builder {
         op: AtomicOp,
         pointer: &Value,
         value: &Value,
+        scope: Scope,
         ordering: Ordering,
     ) -> Value {
-        self.append(value.ty.clone(), Operation::ReadModifyWrite(op, ordering), [pointer, value])
+        let operation = Operation::ReadModifyWrite(op, scope, ordering);
+        self.append(value.ty.clone(), operation, [pointer, value])
     }
 
     /// The operands are the pointer, the expected value and the new one. Gives the old value, and
@@ -275,10 +277,12 @@ impl Builder {
         &mut self,
         weak: bool,
         operands: [&Value; 3],
+        scope: Scope,
         [success, failure]: [Ordering; 2],
     ) -> [Value; 2] {
         let ty = Type::Struct(vec![operands[1].ty.clone(), BIT]);
-        let pair = self.append(ty, Operation::CompareExchange { weak, success, failure }, operands);
+        let operation = Operation::CompareExchange { weak, scope, success, failure };
+        let pair = self.append(ty, operation, operands);
         [self.extract(&pair, 0), self.extract(&pair, 1)]
     }
 

@@ -22,7 +22,7 @@ pub struct LocationId(pub usize);
 pub enum Access {
     Plain,
     Volatile,
-    Atomic(Ordering),
+    Atomic(Scope, Ordering),
 }
 
 /// What is known of a loaded value.
@@ -56,8 +56,8 @@ pub(super) enum Operation {
     Load { access: Access, align: u64, facts: Vec<Fact> },
     Store { access: Access, align: u64 },
     Memory { intrinsic: MemoryIntrinsic, aligns: [u64; 2], access: Access },
-    ReadModifyWrite(AtomicOp, Ordering),
-    CompareExchange { weak: bool, success: Ordering, failure: Ordering },
+    ReadModifyWrite(AtomicOp, Scope, Ordering),
+    CompareExchange { weak: bool, scope: Scope, success: Ordering, failure: Ordering },
     Fence(Scope, Ordering),
     Extract(usize),
     Insert(usize),
@@ -87,10 +87,10 @@ impl Access {
         let before = match self {
             Access::Plain => "",
             Access::Volatile => " volatile",
-            Access::Atomic(_) => " atomic",
+            Access::Atomic(..) => " atomic",
         };
         let after = from_fn(move |f| match self {
-            Access::Atomic(ordering) => write!(f, " {ordering}"),
+            Access::Atomic(scope, ordering) => write!(f, "{scope} {ordering}"),
             Access::Plain | Access::Volatile => Ok(()),
         });
         (before, after)
@@ -157,11 +157,12 @@ impl Display for Instruction {
                 }
                 write!(f, "{}, i1 {})", operands[2].typed(), *access == Access::Volatile)
             }
-            Operation::ReadModifyWrite(op, ordering) => {
-                write!(f, "atomicrmw {op} {all} {ordering}")
+            Operation::ReadModifyWrite(op, scope, ordering) => {
+                write!(f, "atomicrmw {op} {all}{scope} {ordering}")
             }
-            Operation::CompareExchange { weak, success, failure } => {
-                write!(f, "cmpxchg{} {all} {success} {failure}", if *weak { " weak" } else { "" })
+            Operation::CompareExchange { weak, scope, success, failure } => {
+                let weak = if *weak { " weak" } else { "" };
+                write!(f, "cmpxchg{weak} {all}{scope} {success} {failure}")
             }
             Operation::Fence(scope, ordering) => write!(f, "fence{scope} {ordering}"),
             Operation::Extract(index) => write!(f, "extractvalue {all}, {index}"),

@@ -66,9 +66,12 @@ keywords! {
         AcqRel = "acq_rel", SeqCst = "seq_cst",
     }
 
-    /// The threads that a fence orders. The text has its own leading space.
+    /// The threads that a fence or an atomic access concerns. The text has its own leading space.
     Scope {
         System = "",
+        Device = " syncscope(\"device\")",
+        Block = " syncscope(\"block\")",
+        Agent = " syncscope(\"agent\")",
         Workgroup = " syncscope(\"workgroup\")",
         Thread = " syncscope(\"singlethread\")",
     }

@@ -13,12 +13,12 @@ use super::comments;
 use super::functions::{Definition, Function, Role};
 use super::linker::Linker;
 use super::symbols::Symbols;
-use crate::Output;
 use crate::ir::{
     self, Access, Builder, Linkage, LocationId, Module, Type, Value, WORD_BYTES, c_signature,
 };
 use crate::session::Session;
 use crate::target::{KernelEntry, Linking, llvm_feature};
+use crate::{Kernel, Output};
 
 /// Every function must have been translated.
 pub fn module(session: &Session, Linker { functions, mut variables, symbols }: Linker) -> Output {
@@ -111,6 +111,9 @@ fn attributes(session: &Session, function: &Function, definition: &Definition) -
             f.write_str(" nounwind")?;
         }
         write!(f, " {}", (session.target.function_attributes)(&definition.code))?;
+        if let Some(bounds) = definition.kernel.as_ref().and_then(Kernel::bounds) {
+            f.write_str(&(session.target.bounds_attributes)(bounds))?;
+        }
         if attrs.cold {
             f.write_str(" cold")?;
         }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use passmode_abi::kernel::{Passing, Planner};
-use passmode_protocol::names::KERNEL_PREFIX;
+use passmode_manifest::LaunchBounds;
+use passmode_protocol::names::{BOUNDS_PREFIX, KERNEL_PREFIX};
 use rustc_public::CrateItem;
 use rustc_public::mir::Body;
 use rustc_public::mir::mono::Instance;
@@ -41,6 +42,17 @@ pub fn crate_has_any() -> bool {
 pub fn name(instance: Instance) -> String {
     let symbol = instance.mangled_name();
     symbol.strip_prefix(KERNEL_PREFIX).unwrap_or(&symbol).into()
+}
+
+/// What `#[kernel(…)]` has left in a static for the kernel of this name.
+pub fn bounds(name: &str) -> Option<LaunchBounds> {
+    let symbol = Some(format!("{BOUNDS_PREFIX}{name}"));
+    let mut statics = rustc_public::local_crate().statics().into_iter();
+    let def = statics.find(|def| exported_symbol((*def).into()) == symbol)?;
+    let bytes = def.eval_initializer().ok()?.raw_bytes().ok()?;
+    let ([threads, blocks], []) = bytes.as_chunks() else { return None };
+    let [threads, blocks] = [*threads, *blocks].map(u32::from_le_bytes);
+    Some(LaunchBounds::new(threads, (blocks != 0).then_some(blocks)))
 }
 
 fn source_arguments(body: &Body) -> Vec<SourceArgument> {

@@ -19,7 +19,7 @@ use rustc_public::{CrateDef, mir};
 use self::diagnostics::{Diagnostics, Site};
 use self::functions::{Definition, FunctionId, Role};
 use self::graph::{Graph, Item};
-pub use self::kernel::is_marked;
+pub use self::kernel::{bounds, is_marked};
 use self::linker::Linker;
 use crate::error::{Failure, Result};
 use crate::function::{self, Entry, Translation};

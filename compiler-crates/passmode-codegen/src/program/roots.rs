@@ -1,5 +1,6 @@
 //! The items of the local crate from which translation starts.
 
+use passmode_protocol::names::BOUNDS_PREFIX;
 use rustc_public::mir::mono::{Instance, StaticDef};
 use rustc_public::{CrateItem, ItemKind};
 
@@ -47,7 +48,8 @@ fn add_function(linker: &mut Linker, item: CrateItem) -> Result {
 
 fn add_static(session: &mut Session, linker: &mut Linker, def: StaticDef, site: Site) -> Result {
     let attrs = Instance::from(def).codegen_attrs().expect("a static has codegen attributes");
-    if attrs.exported || attrs.used {
+    let is_bounds = exported_symbol(def.into()).is_some_and(|it| it.starts_with(BOUNDS_PREFIX));
+    if (attrs.exported || attrs.used) && !is_bounds {
         linker.static_variable(session, def, site)?;
     }
     Ok(())

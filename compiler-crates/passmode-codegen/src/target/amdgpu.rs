@@ -3,7 +3,7 @@
 use passmode_abi::kernel::Device;
 
 use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, atomic, gpu};
-use crate::ir::{Builder, Settings, Type, Value};
+use crate::ir::{Builder, Scope, Settings, Type, Value};
 
 /// Whatever its type, a variadic argument is aligned to this many bytes.
 const VARIADIC_ALIGN: u64 = 4;
@@ -48,6 +48,9 @@ pub const AMDGPU: Target = Target {
     emulates: gpu::emulates,
     has_math: gpu::has_math,
     atomic: atomic::native,
+    block_scope: Scope::Workgroup,
+    device_scope: Scope::Agent,
+    bounds_attributes: |it| format!(r#" "amdgpu-flat-work-group-size"="1,{}""#, it.max_threads),
     va_arg,
     function_attributes: gpu::function_attributes,
     check_symbol: |_| Ok(()),

@@ -5,7 +5,7 @@ use passmode_abi::kernel::Device;
 use rustc_public::target::Arch;
 
 use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, atomic, nvptx};
-use crate::ir::{Builder, I32, Settings, Type, WORD, c_signature};
+use crate::ir::{Builder, I32, Scope, Settings, Type, WORD, c_signature};
 
 pub const HOST: Target = Target {
     device: Device::Host,
@@ -31,6 +31,9 @@ pub const HOST: Target = Target {
     emulates: |_| false,
     has_math: |_| true,
     atomic: atomic::native,
+    block_scope: Scope::System,
+    device_scope: Scope::System,
+    bounds_attributes: |_| String::new(),
     va_arg: Builder::va_arg,
     function_attributes: |_| r#""probe-stack"="inline-asm""#,
     check_symbol: |_| Ok(()),

@@ -8,12 +8,14 @@ mod math;
 mod nvptx;
 
 use passmode_abi::kernel::Device;
+use passmode_manifest::LaunchBounds;
 
 pub use self::atomic::Atomic;
 pub use self::host::{SystemFunction, llvm_feature};
 pub use self::math::Math;
+pub use self::nvptx::async_copy;
 use crate::error::Result;
-use crate::ir::{self, Builder, Global, Module, Type, Value};
+use crate::ir::{self, Builder, Global, Module, Scope, Type, Value};
 
 const ALL: [&Target; 3] = [&nvptx::NVPTX, &amdgpu::AMDGPU, &host::HOST];
 
@@ -34,7 +36,13 @@ pub struct Target {
     /// Whether LLVM can be left to compute a function, for the types that are not emulated.
     pub has_math: fn(Math) -> bool,
     /// Gives what an operation reads, if anything, and then whether an exchange took place.
-    pub atomic: fn(&mut Builder, Atomic<'_>) -> Vec<Value>,
+    pub atomic: fn(&mut Builder, Scope, Atomic<'_>) -> Vec<Value>,
+    /// What LLVM calls the threads of one block.
+    pub block_scope: Scope,
+    /// What it calls those of one device.
+    pub device_scope: Scope,
+    /// The attributes of a kernel with these bounds, each after a space.
+    pub bounds_attributes: fn(LaunchBounds) -> String,
     /// Reads the next argument of a type from the `VaList` at a pointer.
     pub va_arg: fn(&mut Builder, &Value, Type) -> Value,
     /// The attributes that a function with this body needs.

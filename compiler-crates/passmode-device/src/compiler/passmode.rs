@@ -45,3 +45,26 @@ impl<T> Storage<T> {
         Shared(self.0.get().cast())
     }
 }
+
+/// Starts to copy 4, 8 or 16 bytes from global to shared memory.
+#[cfg(target_arch = "nvptx64")]
+#[inline(always)]
+pub(crate) unsafe fn start_copy(to: *mut u8, from: *const u8, bytes: usize) {
+    // SAFETY: These are the signatures of passmode's builtins.
+    unsafe extern "C" {
+        #[link_name = name!(ASYNC_COPY_4)]
+        fn copy_4(to: *mut u8, from: *const u8);
+        #[link_name = name!(ASYNC_COPY_8)]
+        fn copy_8(to: *mut u8, from: *const u8);
+        #[link_name = name!(ASYNC_COPY_16)]
+        fn copy_16(to: *mut u8, from: *const u8);
+    }
+    // SAFETY: The caller's.
+    unsafe {
+        match bytes {
+            4 => copy_4(to, from),
+            8 => copy_8(to, from),
+            _ => copy_16(to, from),
+        }
+    }
+}

@@ -32,7 +32,9 @@ unsafe extern "unadjusted" {
     #[link_name = "llvm.amdgcn.ds.bpermute"]
     safe fn ds_bpermute(byte_offset: u32, value: u32) -> u32;
     #[link_name = "llvm.amdgcn.ballot.i64"]
-    pub safe fn ballot(vote: bool) -> u64;
+    safe fn active_ballot(vote: bool) -> u64;
+    #[link_name = "llvm.amdgcn.wave.barrier"]
+    safe fn wave_barrier();
     #[link_name = name!(WORKGROUP_RELEASE)]
     safe fn workgroup_release();
     #[link_name = name!(WORKGROUP_ACQUIRE)]
@@ -97,6 +99,19 @@ pub fn lane() -> u32 {
 }
 
 #[inline(always)]
-pub fn shuffle(value: u32, source: Source, operand: u32) -> u32 {
+pub fn shuffle(_members: u64, value: u32, source: Source, operand: u32) -> u32 {
     ds_bpermute(source.lane(operand) * 4, value)
+}
+
+#[inline(always)]
+pub fn ballot(members: u64, vote: bool) -> u64 {
+    active_ballot(vote) & members
+}
+
+/// Lanes that are at the same call run in step, so only their accesses need an order.
+#[inline(always)]
+pub fn sync(_members: u64) {
+    workgroup_release();
+    wave_barrier();
+    workgroup_acquire();
 }

@@ -2,9 +2,10 @@
 
 use passmode_protocol::cpu::{Collective, Thread, WARP_SIZE};
 
-use super::Source;
+use super::{EVERY_LANE, Packed, Source};
 use crate::Dim3;
 use crate::compiler::thread_slot;
+use crate::half::software::F16;
 
 #[inline]
 fn thread() -> &'static Thread {
@@ -72,11 +73,42 @@ pub fn lane() -> u32 {
 }
 
 #[inline]
-pub fn shuffle(value: u32, source: Source, operand: u32) -> u32 {
-    meet(Collective::Shuffle, value, source.lane(operand))
+pub fn shuffle(members: u64, value: u32, source: Source, operand: u32) -> u32 {
+    let lane = source.lane(operand);
+    if members == EVERY_LANE {
+        return meet(Collective::Shuffle, value, lane);
+    }
+    // Only a ballot can name its members, so the value crosses bit by bit.
+    let mut result = 0;
+    for bit in 0..u32::BITS {
+        result |= (ballot(members, value >> bit & 1 == 1) >> lane & 1) << bit;
+    }
+    result as u32
 }
 
 #[inline]
-pub fn ballot(vote: bool) -> u64 {
-    meet(Collective::Ballot, vote.into(), 0).into()
+pub fn ballot(members: u64, vote: bool) -> u64 {
+    let named = if members as u32 == u32::MAX { 0 } else { members as u32 };
+    meet(Collective::Ballot, vote.into(), named).into()
+}
+
+/// A block's threads share one of the host's, so meeting is enough.
+#[inline]
+pub fn sync(members: u64) {
+    ballot(members, false);
+}
+
+#[inline]
+pub fn f16_from_f32(value: f32) -> u16 {
+    F16.round(value.into())
+}
+
+#[inline]
+pub fn f16_to_f32(bits: u16) -> f32 {
+    F16.widen(bits)
+}
+
+#[inline]
+pub fn f16x2(operation: Packed) -> u32 {
+    F16.apply(operation)
 }

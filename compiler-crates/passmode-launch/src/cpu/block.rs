@@ -27,6 +27,28 @@ struct Request {
     lane: u32,
 }
 
+impl Request {
+    /// The lanes of a ballot that names them.
+    fn members(self) -> Option<u32> {
+        (self.collective == Collective::Ballot && self.lane != 0).then_some(self.lane)
+    }
+}
+
+/// What each lane of a warp waits for, unless it has returned.
+type Requests = [Option<Request>; LANES];
+
+fn lanes_where(lanes: &Requests, test: impl Fn(Request) -> bool) -> u32 {
+    (0..LANES).map(|lane| u32::from(lanes[lane].is_some_and(&test)) << lane).sum()
+}
+
+/// The lanes of a ballot that names its members, if all of those have arrived or returned.
+fn complete_ballot(lanes: &Requests) -> Option<u32> {
+    lanes.iter().filter_map(|request| (*request)?.members()).find_map(|members| {
+        let arrived = lanes_where(lanes, |request| request.members() == Some(members));
+        (arrived == members & lanes_where(lanes, |_| true)).then_some(arrived)
+    })
+}
+
 /// The kernel knows only the first field, from whose address `meet` finds the second.
 #[repr(C)]
 struct Context {
@@ -126,20 +148,27 @@ impl<'a> Worker<'a> {
     fn reach_barrier(&mut self, block: [u32; 3], warp: Range<usize>) -> Result<()> {
         loop {
             let waiting = &self.waiting[warp.clone()];
-            let lanes: [_; LANES] = array::from_fn(|lane| Some(waiting.get(lane)?.as_ref()?.1));
-            let mut present =
-                warp.clone().zip(lanes).filter_map(|(n, it)| Some((n, it?.collective)));
-            let Some(first @ (_, collective)) = present.next() else { return Ok(()) };
-            if let Some(second) = present.find(|(_, other)| *other != collective) {
+            let lanes: Requests = array::from_fn(|lane| Some(waiting.get(lane)?.as_ref()?.1));
+            let votes = || lanes_where(&lanes, |request| request.value != 0);
+            if let Some(members) = complete_ballot(&lanes) {
+                let votes = votes() & members;
+                for number in warp.clone().filter(|number| members >> (number % LANES) & 1 == 1) {
+                    self.wake(number, |_| votes);
+                }
+                continue;
+            }
+            let mut present = warp.clone().zip(lanes).filter_map(|(n, it)| Some((n, it?)));
+            let Some(first @ (_, request)) = present.next() else { return Ok(()) };
+            let meeting = |request: Request| (request.collective, request.members());
+            if let Some(second) = present.find(|(_, other)| meeting(*other) != meeting(request)) {
                 let [first, second] = [first, second].map(|(number, it)| (number, noun(it)));
                 let kernel = self.launch.kernel.into();
                 return Err(Error::Deadlock { kernel, block, first, second });
             }
-            let voted = |lane: usize| lanes[lane].is_some_and(|it| it.value != 0);
-            let votes = match collective {
+            let votes = match request.collective {
                 Collective::Barrier => return Ok(()),
                 Collective::Shuffle => None,
-                Collective::Ballot => Some((0..LANES).map(|it| u32::from(voted(it)) << it).sum()),
+                Collective::Ballot => Some(votes()),
             };
             let shuffled = |own: Request| lanes[own.lane as usize % LANES].unwrap_or(own).value;
             warp.clone().for_each(|number| self.wake(number, |own| votes.unwrap_or(shuffled(own))));
@@ -156,10 +185,11 @@ impl Drop for Worker<'_> {
     }
 }
 
-fn noun(collective: Collective) -> &'static str {
-    match collective {
+fn noun(request: Request) -> &'static str {
+    match request.collective {
         Collective::Barrier => "barrier",
         Collective::Shuffle => "shuffle",
+        Collective::Ballot if request.members().is_some() => "meeting of some lanes",
         Collective::Ballot => "vote",
     }
 }

@@ -167,7 +167,7 @@ pub fn compile(options: &Options) -> Result<Vec<(Emit, Vec<u8>)>> {
             Emit::Obj => code.object.clone(),
             Emit::Module => code.module.clone(),
             Emit::Manifest => manifest(&output, device, &session)?
-                .to_json_with(&math.record(device, &llvm_math))
+                .to_json_with(&math.record(device, &llvm_math), &output.bounds())
                 .into_bytes(),
         };
         Ok((*kind, bytes))

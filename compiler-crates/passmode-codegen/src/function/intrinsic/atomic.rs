@@ -2,11 +2,12 @@
 
 use super::Emitted;
 use crate::callee::Builtin;
+use crate::error::{Failure, Result};
 use crate::function::memory::Operand;
 use crate::function::{Symbol, Translator};
 use crate::ir::{AtomicOp, Ordering, Scope};
 use crate::layout::Layout;
-use crate::target::Atomic;
+use crate::target::{Atomic, async_copy};
 
 /// By the discriminants of `core::intrinsics::AtomicOrdering`.
 const ORDERINGS: [Ordering; 5] =
@@ -38,10 +39,23 @@ impl Translator<'_> {
         result: &Layout,
     ) -> Emitted {
         let nth = |index: usize| ORDERINGS[orderings[index] as usize];
+        let scope = if name == "singlethreadfence" { Scope::Thread } else { Scope::System };
+        self.named_atomic(name, scope, nth, args, result)
+            .map_or(Emitted::NotSupported, Emitted::Done)
+    }
+
+    /// `nth` gives the operation's orderings.
+    fn named_atomic(
+        &mut self,
+        name: &str,
+        scope: Scope,
+        nth: impl Fn(usize) -> Ordering,
+        args: &[Operand],
+        result: &Layout,
+    ) -> Option<Operand> {
         let args: Vec<_> = args.iter().map(|arg| self.scalar(arg)).collect();
         let atomic = match (name, &args[..]) {
-            ("fence", []) => Atomic::Fence(Scope::System, nth(0)),
-            ("singlethreadfence", []) => Atomic::Fence(Scope::Thread, nth(0)),
+            ("fence" | "singlethreadfence", []) => Atomic::Fence(nth(0)),
             ("load", [at]) => Atomic::Load { at, ty: &result.scalar().ty, ordering: nth(0) },
             ("store", [at, new]) => Atomic::Store { at, new, ordering: nth(0) },
             ("cxchg" | "cxchgweak", [at, old, new]) => {
@@ -51,13 +65,13 @@ impl Translator<'_> {
             (_, [at, by]) if let Some(op) = operation(name) => {
                 Atomic::ReadModifyWrite { at, op, by, ordering: nth(0) }
             }
-            _ => return Emitted::NotSupported,
+            _ => return None,
         };
-        Emitted::Done(self.emit_atomic(atomic, result))
+        Some(self.emit_atomic(scope, atomic, result))
     }
 
-    fn emit_atomic(&mut self, atomic: Atomic<'_>, result: &Layout) -> Operand {
-        let values = (self.target.atomic)(&mut self.ir, atomic);
+    fn emit_atomic(&mut self, scope: Scope, atomic: Atomic<'_>, result: &Layout) -> Operand {
+        let values = (self.target.atomic)(&mut self.ir, scope, atomic);
         let values = values.iter().zip(result.parts.iter().flatten());
         let values = values.map(|(value, part)| self.ir.reinterpret(value, &part.ty));
         Operand::Parts(result.clone(), values.collect())
@@ -65,20 +79,29 @@ impl Translator<'_> {
 
     pub(in crate::function) fn builtin(
         &mut self,
-        builtin: Builtin,
+        builtin: &Builtin,
         args: &[Operand],
         result: &Layout,
-    ) -> Operand {
-        match builtin {
+    ) -> Result<Operand> {
+        Ok(match builtin {
             Builtin::ThreadSlot => Operand::scalar(result, self.address_of(Symbol::ThreadSlot)),
             Builtin::AtomicFloatAdd => {
                 let (at, by) = (&self.scalar(&args[0]), &self.scalar(&args[1]));
                 let (op, ordering) = (AtomicOp::FloatAdd, Ordering::Relaxed);
-                self.emit_atomic(Atomic::ReadModifyWrite { at, op, by, ordering }, result)
+                let atomic = Atomic::ReadModifyWrite { at, op, by, ordering };
+                self.emit_atomic(Scope::System, atomic, result)
             }
-            Builtin::WorkgroupFence(ordering) => {
-                self.emit_atomic(Atomic::Fence(Scope::Workgroup, ordering), result)
+            Builtin::Fence(scope, ordering) => {
+                self.emit_atomic(*scope, Atomic::Fence(*ordering), result)
             }
-        }
+            Builtin::RelaxedAtomic(scope, name) => self
+                .named_atomic(name, *scope, |_| Ordering::Relaxed, args, result)
+                .ok_or(Failure::Unsupported("this atomic operation"))?,
+            Builtin::AsyncCopy(bytes) => {
+                let (to, from) = (self.scalar(&args[0]), self.scalar(&args[1]));
+                async_copy(&mut self.ir, &to, &from, *bytes);
+                Operand::undefined(result.clone())
+            }
+        })
     }
 }

@@ -6,20 +6,25 @@ use crate::ir::{
 use crate::target::Atomic;
 use crate::target::atomic::native;
 
-pub fn emit(ir: &mut Builder, atomic: Atomic<'_>) -> Vec<Value> {
+pub fn emit(ir: &mut Builder, scope: Scope, atomic: Atomic<'_>) -> Vec<Value> {
     match atomic {
         // LLVM cannot select this fence: <https://github.com/llvm/llvm-project/pull/185883>.
-        Atomic::Fence(Scope::Thread, _) => {
+        Atomic::Fence(_) if scope == Scope::Thread => {
             ir.compiler_fence();
             Vec::new()
         }
-        Atomic::Fence(..) => native(ir, atomic),
+        Atomic::Fence(..) => native(ir, scope, atomic),
         Atomic::Load { at, ty, .. } => {
-            vec![unless_on_stack(ir, (at, ty), |_, _| None, |ir| native(ir, atomic).remove(0))]
+            vec![unless_on_stack(
+                ir,
+                (at, ty),
+                |_, _| None,
+                |ir| native(ir, scope, atomic).remove(0),
+            )]
         }
         Atomic::Store { at, new, .. } => {
             let store = |ir: &mut Builder| {
-                native(ir, atomic);
+                native(ir, scope, atomic);
                 Value::undefined(new.ty.clone())
             };
             unless_on_stack(ir, (at, &new.ty), |_, _| Some(new.clone()), store);
@@ -27,7 +32,9 @@ pub fn emit(ir: &mut Builder, atomic: Atomic<'_>) -> Vec<Value> {
         }
         Atomic::ReadModifyWrite { at, op, by, ordering } => {
             let update = |ir: &mut Builder, old: &Value| Some(modified(ir, op, old, by));
-            vec![unless_on_stack(ir, (at, &by.ty), update, |ir| fenced(ir, op, at, by, ordering))]
+            vec![unless_on_stack(ir, (at, &by.ty), update, |ir| {
+                fenced(ir, op, [at, by], scope, ordering)
+            })]
         }
         Atomic::Exchange { at, old, new, orderings, weak: _ } => {
             let update = |ir: &mut Builder, found: &Value| {
@@ -35,7 +42,7 @@ pub fn emit(ir: &mut Builder, atomic: Atomic<'_>) -> Vec<Value> {
                 Some(ir.select(&matches, new, found))
             };
             let found = unless_on_stack(ir, (at, &new.ty), update, |ir| {
-                let [found, _] = ir.compare_exchange(false, [at, old, new], orderings);
+                let [found, _] = ir.compare_exchange(false, [at, old, new], scope, orderings);
                 found
             });
             let replaced = ir.compare(Predicate::Eq, &found, old);
@@ -46,15 +53,21 @@ pub fn emit(ir: &mut Builder, atomic: Atomic<'_>) -> Vec<Value> {
 
 /// LLVM drops the ordering of an `atomicrmw`, so fences stand around a relaxed one:
 /// <https://github.com/rust-lang/rust/issues/136480>.
-fn fenced(ir: &mut Builder, op: AtomicOp, at: &Value, by: &Value, ordering: Ordering) -> Value {
+fn fenced(
+    ir: &mut Builder,
+    op: AtomicOp,
+    [at, by]: [&Value; 2],
+    scope: Scope,
+    ordering: Ordering,
+) -> Value {
     match ordering {
         Ordering::Relaxed | Ordering::Acquire => {}
-        Ordering::Release | Ordering::AcqRel => ir.fence(Scope::System, Ordering::Release),
-        Ordering::SeqCst => ir.fence(Scope::System, Ordering::SeqCst),
+        Ordering::Release | Ordering::AcqRel => ir.fence(scope, Ordering::Release),
+        Ordering::SeqCst => ir.fence(scope, Ordering::SeqCst),
     }
-    let old = ir.read_modify_write(op, at, by, Ordering::Relaxed);
+    let old = ir.read_modify_write(op, at, by, scope, Ordering::Relaxed);
     if let Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst = ordering {
-        ir.fence(Scope::System, Ordering::Acquire);
+        ir.fence(scope, Ordering::Acquire);
     }
     old
 }

@@ -5,9 +5,10 @@ mod cycles;
 mod names;
 
 use passmode_abi::kernel::Device;
+use passmode_manifest::LaunchBounds;
 
 use super::{Copies, KernelEntry, Linking, Panics, SharedMemory, Target, gpu};
-use crate::ir::{self, Builder, Flag, Global, Linkage, Settings, Type, Value};
+use crate::ir::{self, Builder, Flag, Global, Linkage, Scope, Settings, Type, Value};
 
 /// CUDA's on every GPU. Past it, the driver refuses the whole module.
 const STATIC_SHARED_BYTES: u64 = 48 * 1024;
@@ -53,6 +54,9 @@ pub const NVPTX: Target = Target {
     emulates: gpu::emulates,
     has_math: gpu::has_math,
     atomic: atomic::emit,
+    block_scope: Scope::Block,
+    device_scope: Scope::Device,
+    bounds_attributes,
     va_arg,
     function_attributes: gpu::function_attributes,
     check_symbol: names::check,
@@ -75,4 +79,20 @@ fn va_arg(ir: &mut Builder, list: &Value, ty: Type) -> Value {
 fn pin(variable: &mut Global) {
     variable.linkage = Linkage::Exported;
     variable.section = Some("pinned".into());
+}
+
+/// From the first, LLVM also derives the range of a thread's index.
+fn bounds_attributes(bounds: LaunchBounds) -> String {
+    let blocks = bounds.min_blocks.map(|blocks| format!(r#" "nvvm.minctasm"="{blocks}""#));
+    format!(r#" "nvvm.maxntid"="{}"{}"#, bounds.max_threads, blocks.unwrap_or_default())
+}
+
+/// The intrinsic takes pointers into address spaces, which Rust cannot name.
+pub fn async_copy(ir: &mut Builder, to: &Value, from: &Value, bytes: u8) {
+    let to = ir.reinterpret(to, &Type::Ptr(gpu::SHARED_SPACE));
+    let from = ir.reinterpret(from, &Type::Ptr(gpu::GLOBAL_SPACE));
+    // Only the widest copy can pass the L1 cache by.
+    let cache = if bytes == 16 { "cg" } else { "ca" };
+    let name = format!("nvvm.cp.async.{cache}.shared.global.{bytes}");
+    ir.intrinsic(&name, Flag::None, Type::Void, &[&to, &from]);
 }
