@@ -13,6 +13,7 @@ pub enum Obstacle {
     OtherTarget,
     ProcMacro,
     KnownBug,
+    NoMain,
     RustcRefuses,
     Unsupported,
     ForeignSymbol,
@@ -66,7 +67,8 @@ impl Obstacle {
             Obstacle::OtherTarget => "is for other targets, by its directives or flags",
             Obstacle::ProcMacro => "needs a procedural macro",
             Obstacle::KnownBug => "records a bug of rustc",
-            Obstacle::RustcRefuses => "rustc refuses it for nvptx64 in another way",
+            Obstacle::NoMain => "has no `main`",
+            Obstacle::RustcRefuses => "does not compile for nvptx64, or from standard input",
             Obstacle::Unsupported => "uses what passmode refuses",
             Obstacle::ForeignSymbol => "needs a C library",
             Obstacle::Unsuitable => "assumes what does not hold on a GPU",
@@ -78,6 +80,8 @@ impl Obstacle {
         let mut names = error.split('`').skip(1).step_by(2).flat_map(|path| path.split("::"));
         if !MISSING.iter().any(|mark| error.contains(mark)) {
             Obstacle::RustcRefuses
+        } else if error.contains("cannot find function `main`") {
+            Obstacle::NoMain
         } else if names.any(|name| OF_ALLOC.contains(&name)) {
             Obstacle::Alloc
         } else {
