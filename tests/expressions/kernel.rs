@@ -69,7 +69,7 @@ impl Kernels {
             if target == Target::Gpu { (GPU_FEATURES, GPU_HEAD) } else { ("", HOST_HEAD) };
         let mut text = format!(
             "{FEATURES}\n{features}\
-             #![allow(warnings, unused, arithmetic_overflow, unconditional_panic)]\n\
+             #![allow(warnings, unused, arithmetic_overflow, overflowing_literals, unconditional_panic)]\n\
              #[repr(C, align({SLOT_BYTES}))] union Slot {{ {fields} }}\n\
              #[repr(C)] struct Case {{ {inputs}result: Slot }}\n\
              #[repr(C)] struct Row({row});\n",
