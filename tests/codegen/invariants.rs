@@ -31,6 +31,27 @@ fn the_backend_names_no_compiler_crate_but_rustc_public() {
 }
 
 #[test]
+fn the_driver_uses_the_compilers_internals_only_where_it_starts_it() {
+    let starting = ["main.rs", "rustc.rs", "cargo/rustflags.rs", "cargo/wrapper.rs"];
+    let root = repository().join("compiler-crates/passmode/src");
+    let (mut pending, mut checked) = (vec![root.clone()], 0);
+    while let Some(path) = pending.pop() {
+        if path.is_dir() {
+            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if starting.iter().all(|name| path != root.join(name)) {
+            let text = fs::read_to_string(&path).unwrap();
+            let paths = text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+            for used in paths.flat_map(|path| path.split("::").take(path.matches("::").count())) {
+                let is_open = ["rustc_public", "rustc_demangle"].contains(&used);
+                assert!(is_open || !used.starts_with("rustc_"), "{}: {used}", path.display());
+            }
+            checked += 1;
+        }
+    }
+    assert!(checked > starting.len());
+}
+
+#[test]
 fn the_backend_makes_no_debug_string_to_parse() {
     for name in ["passmode-abi", "passmode-codegen"] {
         for line in crate_text(name).lines().filter(|line| line.contains("?}")) {

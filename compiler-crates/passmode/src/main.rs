@@ -5,14 +5,12 @@
 extern crate rustc_codegen_llvm;
 // Not `rustc_driver`, the shared library: binding its symbols takes longer than compiling a kernel.
 extern crate rustc_driver_impl as rustc_driver;
-extern crate rustc_infer;
 extern crate rustc_interface;
 extern crate rustc_middle;
 extern crate rustc_public;
 extern crate rustc_session;
 extern crate rustc_span;
 extern crate rustc_target;
-extern crate rustc_trait_selection;
 
 mod abi;
 mod build;

@@ -7,8 +7,10 @@ use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, bail, ensure};
 use passmode_protocol::names::DEVICE_CRATE;
+use rustc_codegen_llvm::LlvmCodegenBackend;
+use rustc_middle::ty::tls;
 use rustc_public::CompilerError;
-use rustc_session::config::{self, host_tuple};
+use rustc_session::config::{self, OutFileName, PrintKind, PrintRequest, host_tuple};
 
 const NVPTX64: &str = "nvptx64-nvidia-cuda";
 const AMDGCN: &str = "amdgcn-amd-amdhsa";
@@ -170,6 +172,21 @@ impl Invocation {
         }
         Ok(flags)
     }
+}
+
+/// What the running rustc can be started with as `-Ctarget-cpu`, which is what `--print target-cpus`
+/// lists. For any other, LLVM would only warn and choose one itself.
+pub fn known_processors() -> Vec<String> {
+    let request = PrintRequest { kind: PrintKind::TargetCPUs, out: OutFileName::Stdout, arg: None };
+    let mut list = String::new();
+    tls::with(|tcx| LlvmCodegenBackend::new().print(&request, &mut list, tcx.sess));
+    // rustc leaves out those that its own backend no longer serves.
+    let mut known: Vec<_> =
+        tls::with(|tcx| tcx.sess.target.unsupported_cpus.iter().map(|it| it.to_string()).collect());
+    known.extend(
+        list.lines().skip(1).filter_map(|line| line.split_whitespace().next()).map(String::from),
+    );
+    known
 }
 
 pub fn option<'a>(flags: &'a [String], name: &str) -> Option<&'a str> {

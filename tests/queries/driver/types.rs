@@ -51,7 +51,7 @@ impl Sweep<'_> {
 
     pub fn ty(&mut self, ty: Ty) {
         ask!(self, ty.to_string());
-        ask!(self, (ty.is_freeze(), ty.is_unpin(), ty.unsafe_binder()));
+        ask!(self, (ty.is_freeze(), ty.is_unpin(), ty.is_sync(), ty.unsafe_binder()));
         if let Some(drop) = ask!(self, Instance::resolve_drop_in_place(ty)) {
             self.reach(Subject::Instance(drop));
         }

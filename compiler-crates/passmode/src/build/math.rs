@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use passmode_abi::kernel::Device;
 use passmode_manifest::{FloatMode, MathLibrary};
-use rustc_span::{SourceFileHash, SourceFileHashAlgorithm};
+use sha2::{Digest, Sha256};
 
 use super::{diagnostics, tools};
 
@@ -58,8 +58,7 @@ pub fn find_libdevice() -> Option<PathBuf> {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    let hash = SourceFileHash::new_in_memory(SourceFileHashAlgorithm::Sha256, bytes);
-    hash.hash_bytes().iter().map(|byte| format!("{byte:02x}")).collect()
+    format!("{:x}", Sha256::digest(bytes))
 }
 
 /// The math of one build.

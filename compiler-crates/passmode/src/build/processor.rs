@@ -3,10 +3,9 @@
 use anyhow::{Result, ensure};
 use passmode_abi::kernel::Device;
 use passmode_llvm::{Arch, Target};
-use rustc_codegen_llvm::LlvmCodegenBackend;
-use rustc_middle::ty::tls;
 use rustc_public::target::{OptLevel, SessionInfo};
-use rustc_session::config::{OutFileName, PrintKind, PrintRequest};
+
+use crate::rustc::known_processors;
 
 pub fn target(session: &SessionInfo, device: Device) -> Result<Target> {
     let SessionInfo { llvm_triple, cpu, backend_features, opt_level, .. } = session;
@@ -34,20 +33,6 @@ pub fn target(session: &SessionInfo, device: Device) -> Result<Target> {
         OptLevel::SizeMin => passmode_llvm::OptLevel::Oz,
     };
     Ok(Target { arch, triple: llvm_triple.clone(), cpu: cpu.clone(), features, opt_level })
-}
-
-/// Those of `rustc --print target-cpus`. For any other, LLVM would only warn and choose one itself.
-fn known_processors() -> Vec<String> {
-    let request = PrintRequest { kind: PrintKind::TargetCPUs, out: OutFileName::Stdout, arg: None };
-    let mut list = String::new();
-    tls::with(|tcx| LlvmCodegenBackend::new().print(&request, &mut list, tcx.sess));
-    // rustc leaves out those that its own backend no longer serves.
-    let mut known: Vec<_> =
-        tls::with(|tcx| tcx.sess.target.unsupported_cpus.iter().map(|it| it.to_string()).collect());
-    known.extend(
-        list.lines().skip(1).filter_map(|line| line.split_whitespace().next()).map(String::from),
-    );
-    known
 }
 
 /// LLVM writes the oldest PTX that has the processor, and refuses to write an older one. Before

@@ -24,6 +24,11 @@ const OUR_CRATES: [&str; 3] = ["passmode-build", "passmode-device", "passmode-la
 /// Rust's own crates, and the folders that Cargo has beside a binary.
 const RESERVED: [&str; 9] =
     ["alloc", "core", "proc_macro", "std", "test", "build", "deps", "examples", "incremental"];
+/// Those of edition 2024.
+const KEYWORDS: &str = "_ Self abstract as async await become box break const continue crate do dyn \
+    else enum extern false final fn for gen if impl in let loop macro match mod move mut override \
+    priv pub ref return self static struct super trait true try type typeof unsafe unsized use \
+    virtual where while yield";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -94,17 +99,12 @@ fn name_after(folder: &str) -> String {
 
 fn check_name(name: &str) -> Result<()> {
     let of_crate = name.replace('-', "_");
-    let is_keyword = || {
-        let edition = rustc_span::edition::Edition::Edition2024;
-        rustc_span::create_session_globals_then(edition, &[], None, || {
-            rustc_span::Symbol::intern(&of_crate).is_reserved(|| edition)
-        })
-    };
+    let is_keyword = KEYWORDS.split_whitespace().any(|word| word == of_crate);
     let is_ours = OUR_CRATES.iter().any(|ours| ours.replace('-', "_") == of_crate);
     ensure!(
         name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
             && of_crate.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-            && !(RESERVED.contains(&of_crate.as_str()) || is_ours || is_keyword()),
+            && !(RESERVED.contains(&of_crate.as_str()) || is_ours || is_keyword),
         "a package cannot be called `{name}`\n\
          help: give it another name with `--name`: letters, digits, `-` and `_`, starting with a \
          letter, and no word that Rust or Cargo reserves"
