@@ -52,10 +52,18 @@ pub fn check_crate(toolchain: &Toolchain<'_>, name: &str) -> Result<()> {
 pub fn check(toolchain: &Toolchain<'_>, git: &Git, patches: &[Patch]) -> Result<()> {
     let _turn = build_tidy(toolchain)?;
     let tip = commits::on_pristine(git, patches)?;
+    let rules = rules_key(toolchain)?;
     for (patch, commit) in patches.iter().zip(commits::between(git, PRISTINE, &tip)?) {
+        // This names each touched file's contents.
+        let changes = git.read(&["diff-tree", "-r", "--no-commit-id", &commit])?;
+        let passed = toolchain.project.stamp(&format!("style/{}", files::key([changes])));
+        if passed.is(&rules) {
+            continue;
+        }
         progress::announce(format!("checking the style of {}", patch.name));
         check_commit(toolchain, git, &commit)
             .with_context(|| format!("{} breaks rustc's style rules", patch.name))?;
+        passed.set(&rules)?;
     }
     progress::announce("checking the layout of rustc's suites");
     let project = toolchain.project;
@@ -66,6 +74,14 @@ pub fn check(toolchain: &Toolchain<'_>, git: &Git, patches: &[Patch]) -> Result<
     let scratch = tempfile::tempdir()?;
     git.extract(&tip, &["tests"], scratch.path())?;
     tidy(toolchain, "suites", scratch.path())
+}
+
+/// Changes whenever a file that passed might no longer.
+fn rules_key(toolchain: &Toolchain<'_>) -> Result<String> {
+    let (shell, rustfmt) = (Shell::new()?, rustfmt(toolchain));
+    let version = process::text(cmd!(shell, "{rustfmt} --version"))?;
+    let tidy = files::sha256(&tidy_program(toolchain))?;
+    Ok(files::key([include_str!("style.rs"), &version, &tidy]))
 }
 
 fn check_commit(toolchain: &Toolchain<'_>, git: &Git, commit: &str) -> Result<()> {
@@ -98,7 +114,7 @@ fn check_files(
 }
 
 fn tidy(toolchain: &Toolchain<'_>, rules: &str, root: &Path) -> Result<()> {
-    let mut tidy = Command::new(tidy_package(toolchain).join("target/debug/passmode-tidy"));
+    let mut tidy = Command::new(tidy_program(toolchain));
     // It starts by asking git about the history of the current folder.
     tidy.current_dir(toolchain.project.rust()).arg(rules).arg(root).env("NO_COLOR", "1");
     let output = tidy.output().context("cannot start tidy")?;
@@ -109,9 +125,13 @@ fn tidy(toolchain: &Toolchain<'_>, rules: &str, root: &Path) -> Result<()> {
     Ok(())
 }
 
+fn rustfmt(toolchain: &Toolchain<'_>) -> PathBuf {
+    let of_stage0 = toolchain.machine.stage0.program("rustfmt");
+    if of_stage0.exists() { of_stage0 } else { "rustfmt".into() }
+}
+
 fn check_format(toolchain: &Toolchain<'_>, shell: &Shell, file: &Path) -> Result<()> {
-    let rustfmt = Some(toolchain.machine.stage0.program("rustfmt")).filter(|it| it.exists());
-    let rustfmt = rustfmt.unwrap_or("rustfmt".into());
+    let rustfmt = rustfmt(toolchain);
     // From standard input, rustfmt does not go on into the file's modules.
     let check = cmd!(shell, "{rustfmt} --check --color never --edition 2024 --config {RUSTFMT}");
     let output = check.stdin(shell.read_binary_file(file)?).ignore_status().output()?;
@@ -126,6 +146,10 @@ fn check_format(toolchain: &Toolchain<'_>, shell: &Shell, file: &Path) -> Result
 
 fn tidy_package(toolchain: &Toolchain<'_>) -> PathBuf {
     toolchain.project.cache.join("tidy-runner")
+}
+
+fn tidy_program(toolchain: &Toolchain<'_>) -> PathBuf {
+    tidy_package(toolchain).join("target/debug/passmode-tidy")
 }
 
 /// Stage 0's cargo in a package made of `tidy/main.rs` and the tree's tidy library.

@@ -38,6 +38,23 @@ fn every_patch_must_be_formatted_and_tidy_by_itself() {
 }
 
 #[test]
+fn the_style_of_a_patch_is_checked_again_only_when_its_files_change() {
+    let world = World::patched();
+    let checked = || {
+        let output = world.x("patch check").output().unwrap();
+        assert!(output.status.success());
+        String::from_utf8(output.stderr).unwrap().matches("checking the style").count()
+    };
+    assert_eq!([checked(), checked()], [2, 0]);
+    export_a_third_patch(&world, "third\n");
+    assert_eq!(checked(), 1);
+    export_a_third_patch(&world, "UNTIDY");
+    for _ in 0..2 {
+        assert_mentions(&fails(&mut world.x("patch check")), &["0004-Third.patch"]);
+    }
+}
+
+#[test]
 fn each_prefix_is_tested_once_with_the_tests_that_it_adds() {
     let world = World::built();
     world.hook(r#"[ "$1" != test ] || echo "saw" $(cat compiler/*/lib.rs) "$6" >> "$WORLD/log""#);
