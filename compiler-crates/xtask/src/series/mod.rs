@@ -2,6 +2,7 @@
 
 pub mod checkout;
 pub mod commits;
+mod diff;
 pub mod port;
 pub mod repro;
 pub mod tree;

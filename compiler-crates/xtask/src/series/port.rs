@@ -7,12 +7,10 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use super::Patch;
+use super::diff::{FILE, HUNK, path_of, split};
 use crate::files;
 use crate::git::Git;
 use crate::source::PRISTINE;
-
-const FILE: &str = "diff --git a/";
-const HUNK: &str = "@@ ";
 
 /// `port.toml`, which explains its keys.
 #[derive(Deserialize)]
@@ -23,22 +21,6 @@ pub struct Port {
     moved: BTreeMap<String, Vec<String>>,
     #[serde(skip)]
     folder: PathBuf,
-}
-
-/// What precedes the first line that starts with `marker`, and each part that starts with one.
-fn split(text: &str, marker: &str) -> (String, Vec<String>) {
-    let (mut head, mut parts) = (String::new(), Vec::new());
-    for line in text.split_inclusive('\n') {
-        if line.starts_with(marker) {
-            parts.push(String::new());
-        }
-        parts.last_mut().unwrap_or(&mut head).push_str(line);
-    }
-    (head, parts)
-}
-
-fn path_of(diff: &str) -> &str {
-    diff[FILE.len()..].split(" b/").next().unwrap_or_default()
 }
 
 impl Port {

@@ -3,16 +3,19 @@
 use anyhow::{Result, ensure};
 
 use super::Patch;
+use super::diff::{FILE, HUNK, path_of, split};
 
 /// Each test under its path in rustc's tree.
 pub fn programs(patch: &Patch) -> Result<String> {
     let mail = String::from_utf8_lossy(&patch.mail);
     let mut programs = Vec::new();
-    for diff in mail.split("\ndiff --git ").skip(1) {
-        let Some((_, added)) = diff.split_once("\n--- /dev/null\n+++ b/") else { continue };
-        let mut lines = added.lines();
-        let path = lines.next().unwrap_or_default();
-        if path.starts_with("tests/") && path.ends_with(".rs") {
+    for diff in split(&mail, FILE).1 {
+        let (path, (header, hunks)) = (path_of(&diff), split(&diff, HUNK));
+        if header.contains("\n--- /dev/null\n")
+            && path.starts_with("tests/")
+            && path.ends_with(".rs")
+        {
+            let lines = hunks.iter().flat_map(|hunk| hunk.lines());
             let text: Vec<_> = lines.filter_map(|line| line.strip_prefix('+')).collect();
             programs.push(format!("// {path}\n{}\n", text.join("\n")));
         }
@@ -28,7 +31,8 @@ mod tests {
     fn of_diffs(diffs: &[(&str, &str)]) -> Result<String> {
         let mut mail = String::from("Subject: Fix\n");
         for (old, path) in diffs {
-            mail += &format!("diff --git a b\n--- {old}\n+++ b/{path}\n@@ -0,0 +1,2 @@\n+1\n++2\n");
+            mail += &format!("{FILE}{path} b/{path}\n");
+            mail += &format!("--- {old}\n+++ b/{path}\n@@ -0,0 +1,2 @@\n+1\n++2\n");
         }
         programs(&Patch { name: "fix.patch".into(), mail: mail.into() })
     }
