@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use passmode_tests::{fails, llvm_tool, repository, succeeds};
+use passmode_tests::{fails, filecheck, repository, succeeds};
 
 use crate::{nvidia_tool, with_prelude};
 
@@ -44,7 +44,7 @@ fn check(name: &str) {
         let output = if must_fail { fails(&mut command) } else { succeeds(&mut command) };
         let file = tempfile::NamedTempFile::new().unwrap();
         fs::write(&file, output).unwrap();
-        let mut file_check = llvm_tool("FileCheck");
+        let mut file_check = filecheck();
         file_check.arg(&case).arg("--input-file").arg(file.path());
         succeeds(file_check.args(["--check-prefixes", &prefixes, "--dump-input-context=25"]));
     }

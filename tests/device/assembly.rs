@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use passmode_tests::{llvm_tool, nvidia_tool, succeeds};
+use passmode_tests::{filecheck, nvidia_tool, succeeds};
 
 use crate::{build, kernels};
 
@@ -11,7 +11,7 @@ fn file_check(target: &str, prefix: &str) {
     // libdevice builds on the approximations, and corrects them.
     let flags = format!("--target {target} --libdevice forbid");
     fs::write(&assembly, succeeds(&mut build(&source, &flags))).unwrap();
-    let mut check = llvm_tool("FileCheck");
+    let mut check = filecheck();
     check.arg(source).arg("--input-file").arg(assembly.path());
     succeeds(check.args(["--check-prefix", prefix]));
 }

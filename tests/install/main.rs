@@ -1,6 +1,7 @@
 //! `./x dist` and `./x install`, and what they leave on a machine without the checkout.
 
 mod application;
+mod driver;
 mod tutorial;
 mod user;
 

@@ -40,9 +40,14 @@ pub fn rustc() -> Command {
     Command::new(prefix().join("bin/rustc"))
 }
 
-/// One of LLVM's programs, such as `opt` or `FileCheck`.
+/// One of LLVM's programs, such as `opt`.
 pub fn llvm_tool(name: &str) -> Command {
     Command::new(Path::new(&required("PASSMODE_LLVM_BIN")).join(name))
+}
+
+/// LLVM's `FileCheck`, which need not be beside its other programs.
+pub fn filecheck() -> Command {
+    Command::new(env::var_os("PASSMODE_FILECHECK").expect("this LLVM has no FileCheck"))
 }
 
 /// The folder of NVIDIA's tools. Without it, a check that needs them is reported as skipped.

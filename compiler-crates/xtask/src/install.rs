@@ -9,7 +9,7 @@ use xshell::{Shell, cmd};
 use crate::files::{self, Entry, Listing};
 use crate::machine::packages::{self, Need};
 use crate::project::Project;
-use crate::toolchain::{Options, Toolchain};
+use crate::toolchain::{Options, Stage, Toolchain, stage2};
 use crate::{process, progress};
 
 /// The toolchain gets a folder of its own, so that its rustc displaces nobody's.
@@ -18,10 +18,15 @@ const OWN_FOLDER: &str = "lib/passmode";
 const FRONT: &str = "bin/cargo-passmode";
 const COMMANDS: [&str; 2] = ["passmode", "cargo-passmode"];
 
-fn contents(project: &Project) -> Result<Listing> {
+fn contents(project: &Project, stage: Stage) -> Result<Listing> {
     let mut contents = files::list(&project.prefix())?;
     // Bootstrap's links lead into the cache's source tree.
     contents.retain(|_, entry| matches!(entry, Entry::File(_)));
+    let mut additions = stage2::additions(project)?;
+    match stage {
+        Stage::One => contents.retain(|name, _| !additions.contains_key(name)),
+        Stage::Two => contents.append(&mut additions),
+    }
     for (owner, folder) in [("passmode", project.checkout.clone()), ("rustc", project.rust())] {
         for name in ["LICENSE-APACHE", "LICENSE-MIT"] {
             contents
@@ -33,8 +38,8 @@ fn contents(project: &Project) -> Result<Listing> {
     Ok(contents)
 }
 
-fn copy_into(project: &Project, prefix: &Path) -> Result<()> {
-    files::mirror(&contents(project)?, &prefix.join(OWN_FOLDER))?;
+fn copy_into(project: &Project, stage: Stage, prefix: &Path) -> Result<()> {
+    files::mirror(&contents(project, stage)?, &prefix.join(OWN_FOLDER))?;
     let front = Path::new("..").join(OWN_FOLDER).join(FRONT);
     COMMANDS.iter().try_for_each(|name| files::link(&front, &prefix.join("bin").join(name)))
 }
@@ -50,8 +55,9 @@ pub fn install(project: &Project, options: Options, prefix: &Path) -> Result<()>
     );
     // Before the build, which can take long.
     files::create_dir(&own)?;
+    let stage = options.stage;
     Toolchain::new(project, options)?.build()?;
-    copy_into(project, prefix)?;
+    copy_into(project, stage, prefix)?;
     let bin = path::absolute(prefix)?.join("bin");
     progress::announce(format!("installed: put {} on PATH", bin.display()));
     Ok(())
@@ -62,21 +68,22 @@ pub fn dist(project: &Project, options: Options, folder: Option<PathBuf>) -> Res
     let folder = path::absolute(folder.unwrap_or_else(|| project.checkout.join("target/dist")))?;
     files::create_dir(&folder)?;
     packages::require(project, &[Need::Program("zstd", "zstd")])?;
+    let stage = options.stage;
     let toolchain = Toolchain::new(project, options)?;
     toolchain.build()?;
 
     let name = format!("passmode-{}-{}", env!("CARGO_PKG_VERSION"), toolchain.machine.host);
     let archive = folder.join(format!("{name}.tar.zst"));
-    let (shell, stage) = (Shell::new()?, tempfile::tempdir_in(&folder)?);
-    shell.change_dir(stage.path());
+    let (shell, scratch) = (Shell::new()?, tempfile::tempdir_in(&folder)?);
+    shell.change_dir(scratch.path());
     progress::timed("packing the toolchain", || {
-        copy_into(project, &stage.path().join(&name))?;
+        copy_into(project, stage, &scratch.path().join(&name))?;
         process::show(cmd!(
             shell,
             "tar --create --zstd --file packed --sort=name --owner=0 --group=0 --numeric-owner {name}"
         ))
     })?;
-    fs::rename(stage.path().join("packed"), &archive)
+    fs::rename(scratch.path().join("packed"), &archive)
         .with_context(|| format!("cannot write {}", archive.display()))?;
     Ok(archive)
 }

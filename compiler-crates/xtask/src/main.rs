@@ -183,7 +183,7 @@ fn perform(project: &Project, task: Task) -> Result<ExitCode> {
         }
         Task::Cargo { args } => {
             let toolchain =
-                Toolchain::new(project, Options { keep_toolchain: true, source: None })?;
+                Toolchain::new(project, Options { keep_toolchain: true, ..Options::default() })?;
             toolchain.build_compiler()?;
             return exec(driver::cargo(project, &toolchain.machine)?.args(args));
         }

@@ -70,6 +70,11 @@ impl Project {
         self.cache.join("stage1")
     }
 
+    /// What stage 2 adds to the toolchain, if that was built.
+    pub fn stage2(&self) -> PathBuf {
+        self.cache.join("stage2")
+    }
+
     /// The finished toolchain.
     pub fn prefix(&self) -> PathBuf {
         self.cache.join("toolchain")

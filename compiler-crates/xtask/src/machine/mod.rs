@@ -1,6 +1,7 @@
 //! What the build needs from this machine.
 
 pub mod cuda;
+mod llvm;
 pub mod packages;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use std::{env, iter};
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
 
+pub use self::llvm::Llvm;
 use crate::process;
 use crate::project::{Project, path_variable};
 
@@ -37,7 +39,7 @@ impl Machine {
             installed_version: None,
             has_older_cargo: false,
         });
-        Ok(Self { host, stage0, llvm: Llvm::find(&shell, project)? })
+        Ok(Self { host, stage0, llvm: Llvm::find(project)? })
     }
 }
 
@@ -95,31 +97,8 @@ impl Stage0 {
     }
 }
 
-pub struct Llvm {
-    pub version: String,
-    pub bin: PathBuf,
-    pub lib: PathBuf,
-}
-
-impl Llvm {
-    /// An `llvm-config` that the user chose in place of Debian's.
-    fn chosen() -> Option<PathBuf> {
-        path_variable("PASSMODE_LLVM_CONFIG")
-    }
-
-    fn find(shell: &Shell, project: &Project) -> Result<Self> {
-        let major = project.pin.llvm;
-        let config = Self::chosen().unwrap_or_else(|| format!("llvm-config-{major}").into());
-        let missing =
-            || format!("LLVM {major} is missing: set PASSMODE_LLVM_CONFIG to its llvm-config");
-        let ask =
-            |question| process::text(cmd!(shell, "{config} {question}")).with_context(missing);
-        let version = ask("--version")?;
-        ensure!(
-            version.starts_with(&format!("{major}.")),
-            "{} is LLVM {version}, and the toolchain needs LLVM {major}",
-            config.display(),
-        );
-        Ok(Self { version, bin: ask("--bindir")?.into(), lib: ask("--libdir")?.into() })
-    }
+/// rustc's flags that have a program look for its shared libraries in `folder`.
+pub fn run_path_flags(folder: &str) -> [String; 4] {
+    // `-Xlinker`, since `-Wl,` would split a path at a comma.
+    ["-Xlinker", "-rpath", "-Xlinker", folder].map(|arg| format!("-Clink-arg={arg}"))
 }

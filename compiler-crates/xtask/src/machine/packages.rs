@@ -86,10 +86,11 @@ pub fn require(project: &Project, needs: &[Need]) -> Result<()> {
     let mut packages: Vec<_> = absent.iter().map(|need| need.package()).collect();
     packages.dedup();
     if !(rustix::process::geteuid().is_root() && on_path("apt-get")) {
-        bail!(
-            "missing: {names}\nhelp: on Debian, run: sudo apt-get install {}",
-            packages.join(" ")
-        );
+        let mut help = format!("help: on Debian, run: sudo apt-get install {}", packages.join(" "));
+        if absent.iter().any(|need| matches!(need, Need::Package(_))) {
+            help += &format!("\nhelp: {}", Llvm::advice(project));
+        }
+        bail!("missing: {names}\n{help}");
     }
     // A second apt-get would fail instead of waiting.
     let _turn = Lock::folder(&project.cache.join("apt"))?;

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use toml::{Table, Value};
 
 use crate::lock::Lock;
-use crate::machine::Machine;
+use crate::machine::{Llvm, Machine};
 use crate::project::Project;
 use crate::{files, process, progress};
 
@@ -60,6 +60,12 @@ impl Bootstrap<'_> {
         let target = section(section(&mut config, "target")?, host)?;
         set_path(target, "llvm-config", &llvm.bin.join("llvm-config"))?;
         target.insert("llvm-has-rust-patches".into(), Value::Boolean(false));
+        if Llvm::chosen().is_some() {
+            target.insert("rustflags".into(), llvm.run_path_flags().into());
+            if let Some(filecheck) = llvm.filecheck() {
+                set_path(target, "llvm-filecheck", &filecheck)?;
+            }
+        }
         Ok(format!("# Written by ./x from x.py-config.toml.\n{config}"))
     }
 
@@ -116,6 +122,15 @@ impl Bootstrap<'_> {
         self.save_stage1()
     }
 
+    /// Has stage 1, which must have just been built, compile the compiler and rustdoc.
+    pub fn build_stage2(&self, lock: &Lock) -> Result<()> {
+        progress::announce("building stage 2");
+        let mut build = self.command(lock)?;
+        build.args(["build", "--stage", "2", "--keep-stage-std", "1"]);
+        build.args(["compiler/rustc", "src/tools/rustdoc"]);
+        process::show(build).context(FAILED)
+    }
+
     /// Gives stage 1 a standard library for another target, for rustc's tests of that target.
     pub fn build_std_for(&self, lock: &Lock, libraries: &str, target: &str) -> Result<()> {
         if self.has_std(libraries, target) {
@@ -139,8 +154,12 @@ impl Bootstrap<'_> {
         self.project.build().join(&self.machine.host)
     }
 
+    pub fn sysroot(&self, stage: u8) -> PathBuf {
+        self.host_folder().join(format!("stage{stage}"))
+    }
+
     fn save_stage1(&self) -> Result<()> {
-        files::mirror(&files::list(&self.host_folder().join("stage1"))?, &self.project.stage1())
+        files::mirror(&files::list(&self.sysroot(1))?, &self.project.stage1())
     }
 
     /// The files that one of bootstrap's steps made. Its stamp gives each after a letter for its kind.
@@ -156,8 +175,8 @@ impl Bootstrap<'_> {
         Ok(paths.map(|path| OsStr::from_bytes(path).into()).collect())
     }
 
-    pub fn compiler_crates(&self) -> Result<Vec<PathBuf>> {
-        self.outputs("stage1-rustc", &self.machine.host, ".librustc-stamp")
+    pub fn compiler_crates(&self, stage: u8) -> Result<Vec<PathBuf>> {
+        self.outputs(&format!("stage{stage}-rustc"), &self.machine.host, ".librustc-stamp")
     }
 
     /// Includes the files' timestamps, because `./x py` can rebuild them from another state of the tree.

@@ -1,6 +1,6 @@
 //! Compiling drivers: programs, such as the backend, that link the patched compiler's crates.
 //!
-//! Stage 0 compiled those crates, so only stage 0 can compile against them.
+//! Stage 0 compiled stage 1's crates, so only stage 0 can compile against them.
 
 use std::ffi::OsString;
 use std::io::BufReader;
@@ -12,7 +12,7 @@ use cargo_metadata::{Artifact, Message};
 
 use super::bootstrap::Bootstrap;
 use crate::files::{self, Entry};
-use crate::machine::{Machine, cuda};
+use crate::machine::{Machine, cuda, run_path_flags};
 use crate::project::{Pin, Project};
 use crate::series;
 
@@ -26,7 +26,7 @@ pub fn assemble_sysroot(bootstrap: Bootstrap<'_>) -> Result<()> {
     for (name, entry) in &mut wanted {
         *entry = Entry::Link(machine.stage0.prefix.join(&host).join(name));
     }
-    let mut crates = bootstrap.compiler_crates()?;
+    let mut crates = bootstrap.compiler_crates(1)?;
     // `passmode` links the compiler's code statically, which other drivers get from the library.
     let metadata = crates.iter().filter(|file| file.extension().is_some_and(|it| it == "rmeta"));
     let archives: Vec<_> = metadata.map(|file| file.with_extension("rlib")).collect();
@@ -51,18 +51,14 @@ fn unpatched_crates(stage0: &Path, host: &str) -> Vec<PathBuf> {
 }
 
 fn flags(project: &Project, machine: &Machine) -> String {
-    // `-Xlinker`, since `-Wl,` would split a path at a comma.
-    let rpath = |folder: &str| {
-        ["-Xlinker", "-rpath", "-Xlinker", folder].map(|arg| format!("-Clink-arg={arg}"))
-    };
     let search = [
         format!("--sysroot={}", project.driver_sysroot().display()),
         format!("-Lnative={}", machine.llvm.lib.display()),
     ];
     // The first serves installed programs, wherever the prefix moves; the second, tests.
-    let (installed, anywhere) =
-        (rpath("$ORIGIN/../lib"), rpath(&project.prefix().join("lib").to_string_lossy()));
-    [&search[..], &installed, &anywhere].concat().join("\x1f")
+    let installed = run_path_flags("$ORIGIN/../lib");
+    let anywhere = run_path_flags(&project.prefix().join("lib").to_string_lossy());
+    [&search[..], &installed, &anywhere, &machine.llvm.run_path_flags()].concat().join("\x1f")
 }
 
 /// What `passmode --version` says of the compiler.
@@ -96,6 +92,7 @@ pub fn cargo(project: &Project, machine: &Machine) -> Result<Command> {
         .envs(for_building)
         .env(&runner, format!("env{forget}"))
         .envs(cuda::find(project).map(|folder| ("PASSMODE_CUDA", folder)))
+        .envs(llvm.filecheck().map(|program| ("PASSMODE_FILECHECK", program)))
         .env("PASSMODE_PREFIX", project.prefix())
         .env("PASSMODE_RUST_SRC", project.rust())
         .env("PASSMODE_LLVM_BIN", &llvm.bin)

@@ -1,9 +1,10 @@
-//! From the tree to the prefix: stage 1, the sysroots, and the backend.
+//! From the tree to the prefix: the compiler, the sysroots, and the backend.
 
 pub mod bootstrap;
 mod crates;
 pub mod driver;
 pub mod inputs;
+pub mod stage2;
 mod sysroots;
 
 use std::path::{Path, PathBuf};
@@ -28,6 +29,18 @@ pub struct Options {
     /// Rebuild only the backend, against the last toolchain, and wait for no compiler build
     #[arg(long, env = "PASSMODE_KEEP_TOOLCHAIN", value_parser = clap::builder::FalseyValueParser::new())]
     pub keep_toolchain: bool,
+    /// With 2, plain `cargo +NAME` can build a driver; the compiler is compiled twice for that
+    #[arg(long, value_enum, default_value_t, env = "PASSMODE_STAGE")]
+    pub stage: Stage,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq)]
+pub enum Stage {
+    #[default]
+    #[value(name = "1")]
+    One,
+    #[value(name = "2")]
+    Two,
 }
 
 pub struct Toolchain<'a> {
@@ -77,6 +90,7 @@ impl<'a> Toolchain<'a> {
         if self.is_ready()? {
             return Ok(());
         }
+        self.machine.llvm.require_parts()?;
         let lock = Lock::cache(self.project)?;
         // The run that we waited for may have done the work.
         if self.is_ready()? {
@@ -91,6 +105,9 @@ impl<'a> Toolchain<'a> {
             (Sysroots::new(self.project, &self.machine, &inputs.libraries), self.project.stage1());
         self.bootstrap().build_stage1(&lock, &inputs.libraries, || sysroots.build_core(&stage1))?;
         sysroots.build(&stage1)?;
+        if self.options.stage == Stage::Two {
+            self.bootstrap().build_stage2(&lock)?;
+        }
         progress::timed(format!("installing into {}", self.project.prefix().display()), || {
             self.publish(&inputs, &sysroots)
         })
@@ -100,6 +117,7 @@ impl<'a> Toolchain<'a> {
         self.project.stamp("compiler").get().is_some_and(|key| !key.is_empty())
             && self.project.prefix().join("bin/rustc").exists()
             && self.project.driver_sysroot().exists()
+            && (self.options.stage == Stage::One || stage2::is_in_prefix(self.project))
     }
 
     fn holds(&self, inputs: &Inputs) -> bool {
@@ -123,7 +141,15 @@ impl<'a> Toolchain<'a> {
         let of_backend = |file: &Path| {
             ["bin", sysroots::INSTALLED, crates::INSTALLED].iter().any(|it| file.starts_with(it))
         };
-        files::mirror_except(&files::list(&project.stage1())?, &project.prefix(), of_backend)?;
+        if self.options.stage == Stage::Two {
+            stage2::save(self.bootstrap())?;
+        } else if project.stage2().exists() {
+            progress::announce("dropping the last compiler's stage 2; `--stage 2` builds it again");
+            stage2::remove(project)?;
+        }
+        let mut compiler = files::list(&project.stage1())?;
+        compiler.extend(stage2::additions(project)?);
+        files::mirror_except(&compiler, &project.prefix(), of_backend)?;
         driver::assemble_sysroot(self.bootstrap())?;
         sysroots.install()?;
         project.stamp("libraries").set(&inputs.libraries)?;

@@ -19,6 +19,13 @@ cp "$out/librustc_public.rmeta" "$out/librustc_public.rlib"
 printf 't%s\0' "$out/librustc_public.rmeta" "$out/stage1/lib/librustc_driver.so" \
     > "$out/stage1-rustc/fake-host/release/.librustc-stamp"
 case "$*" in
+*'--stage 2'*)
+    made=$out/stage2-rustc/fake-host/release
+    mkdir -p "$out/stage2/bin" "$made"
+    echo rustdoc > "$out/stage2/bin/rustdoc"
+    cat compiler/*/lib.rs | tee "$made/librustc_driver-2.so" > "$made/librustc_public-2.rmeta"
+    printf 't%s\0' "$made"/librustc_* > "$made/.librustc-stamp"
+    ;;
 *--keep-stage-std*) ;;
 *library*)
     echo std >> "$WORLD/log"

@@ -6,5 +6,6 @@ mod next;
 mod own_checkout;
 mod patching;
 mod sources;
+mod stage2;
 mod testing;
 mod world;

@@ -166,6 +166,27 @@ fn unfit_compilers_are_refused() {
 }
 
 #[test]
+fn what_a_chosen_llvm_lacks_is_named_before_the_build() {
+    let world = World::patched();
+    fs::remove_dir_all(world.root.join("llvm")).unwrap();
+    let lacking = ["lacks ld.lld", "lacks FileCheck", "lacks its headers and its shared library"];
+    assert_mentions(&fails(&mut world.x("build")), &lacking);
+    assert_eq!(world.take_log(), "");
+}
+
+#[test]
+fn bootstrap_is_told_where_a_chosen_llvm_keeps_its_parts() {
+    let world = World::patched();
+    let llvm = world.root.join("llvm");
+    fs::remove_file(llvm.join("bin/FileCheck")).unwrap();
+    write(llvm.join("libexec/llvm/FileCheck"), "");
+    succeeds(&mut world.x("build"));
+    let run_path = format!("-Clink-arg={}", llvm.join("lib").display());
+    let configuration = read(world.cache.join("bootstrap.toml"));
+    assert_mentions(&configuration, &["-rpath", &run_path, "libexec/llvm/FileCheck"]);
+}
+
+#[test]
 fn a_small_disk_is_refused_before_any_work() {
     let world = World::new();
     replace(world.patch("base.toml"), "disk-gib = 0", "disk-gib = 1000000000");

@@ -145,6 +145,10 @@ impl World {
         for unused in ["ar", "cc", "c++", "strip", "xz"] {
             write(self.root.join("bin").join(unused), "");
         }
+        for part in ["bin/ld.lld", "bin/FileCheck", "include/llvm/IR/Module.h", "lib/libLLVM-22.so"]
+        {
+            write(self.root.join("llvm").join(part), "");
+        }
         self.provide("python3");
         symlink(env!("CARGO"), self.root.join("bin/cargo")).unwrap();
         let path = env::var_os("PATH").unwrap();

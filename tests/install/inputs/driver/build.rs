@@ -1,0 +1,3 @@
+fn main() {
+    println!("cargo::rustc-env=KIND=--crate-type=lib");
+}

@@ -1,0 +1,1 @@
+pub fn add(_: &mut [u16; 3], _: &std::cell::Cell<u64>) {}

@@ -1,0 +1,6 @@
+use proc_macro::TokenStream;
+
+#[proc_macro]
+pub fn word(input: TokenStream) -> TokenStream {
+    format!("{:?}", input.to_string()).parse().unwrap()
+}
