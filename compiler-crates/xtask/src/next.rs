@@ -18,7 +18,7 @@ use crate::{progress, source};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Stop once the patches are applied; the build takes most of an hour
+    /// Stop once the patches are applied; the build takes about half an hour
     #[arg(long)]
     apply_only: bool,
     /// Take that release's source from this tarball or git checkout
@@ -38,7 +38,7 @@ pub fn run(project: &Project, options: Options) -> Result<()> {
     let port = Port::read(&folder)?;
     let mut patches = Vec::new();
     for patch in series::read(project)?.iter().filter(|patch| !port.is_merged(patch)) {
-        patches.push(port.fit(&git, patch)?);
+        patches.push(port.fit(&git, &patches, patch)?);
     }
     progress::timed("applying each patch with those that it needs", || {
         apply_each(project, &git, &patches)

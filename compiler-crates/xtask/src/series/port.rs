@@ -32,8 +32,8 @@ impl Port {
         self.merged.iter().any(|end| patch.name.ends_with(end))
     }
 
-    /// `git` is the newer release's tree.
-    pub fn fit(&self, git: &Git, patch: &Patch) -> Result<Patch> {
+    /// `git` is the newer release's tree, and `earlier` are the patches that were fitted to it.
+    pub fn fit(&self, git: &Git, earlier: &[Patch], patch: &Patch) -> Result<Patch> {
         let mut text = String::from_utf8_lossy(&patch.mail).into_owned();
         for (old, new) in &self.renamed {
             text = text.replace(old, new);
@@ -50,7 +50,7 @@ impl Port {
         for diff in diffs {
             match self.moved.get(path_of(&diff)) {
                 Some(parts) => {
-                    mail += &distribute(git, &diff, parts).context(patch.name.clone())?
+                    mail += &distribute(git, earlier, &diff, parts).context(patch.name.clone())?
                 }
                 None => mail += &diff,
             }
@@ -60,14 +60,13 @@ impl Port {
 }
 
 /// Makes of the diff of a file that was split a diff for each hunk, in the part that has its lines.
-fn distribute(git: &Git, diff: &str, parts: &[String]) -> Result<String> {
+fn distribute(git: &Git, earlier: &[Patch], diff: &str, parts: &[String]) -> Result<String> {
     let mut diffs = String::new();
     for hunk in split(diff, HUNK).1 {
-        let before: String =
-            hunk.split_inclusive('\n').filter_map(|line| line.strip_prefix([' ', '-'])).collect();
+        let before = side(&hunk, '-');
         let has_lines = |part: &&String| {
             let text = git.read(&["cat-file", "blob", &format!("{PRISTINE}:{part}")]);
-            text.is_ok_and(|text| text.contains(before.trim()))
+            (text.unwrap_or_default() + &written_to(part, earlier)).contains(before.trim())
         };
         let part = parts.iter().find(has_lines).with_context(|| {
             format!("no part of {} has the lines of this hunk:\n{hunk}", path_of(diff))
@@ -75,4 +74,19 @@ fn distribute(git: &Git, diff: &str, parts: &[String]) -> Result<String> {
         diffs += &format!("{FILE}{part} b/{part}\n--- a/{part}\n+++ b/{part}\n{hunk}");
     }
     Ok(diffs)
+}
+
+/// The lines of a diff as they are before it, for `-`, or after it, for `+`.
+fn side(diff: &str, sign: char) -> String {
+    diff.split_inclusive('\n').filter_map(|line| line.strip_prefix([' ', sign])).collect()
+}
+
+/// What `patches` put into a file, with the lines around that.
+fn written_to(path: &str, patches: &[Patch]) -> String {
+    let mut text = String::new();
+    for patch in patches {
+        let (_, diffs) = split(&String::from_utf8_lossy(&patch.mail), FILE);
+        text.extend(diffs.iter().filter(|diff| path_of(diff) == path).map(|diff| side(diff, '+')));
+    }
+    text
 }

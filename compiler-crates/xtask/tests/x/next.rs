@@ -45,6 +45,18 @@ fn the_series_is_fitted_built_by_our_compiler_and_tested() {
 }
 
 #[test]
+fn a_hunk_follows_the_lines_of_an_earlier_patch_into_a_moved_file() {
+    let world = with_next_release();
+    write(world.tree.join(MIDDLE), "three\n");
+    commit(&world.tree, "Third");
+    succeeds(&mut world.x("patch export"));
+    let table = world.checkout.join("docs/patches.md");
+    write(&table, read(&table) + "| 0003 | C | 0002 |\n");
+    succeeds(&mut world.x(&format!("{NEXT} --apply-only")));
+    assert_eq!(read(world.cache.join("next/rust").join(MOVED)), "three\n");
+}
+
+#[test]
 fn a_patch_that_does_not_fit_is_named_and_can_be_dropped_or_mended() {
     let world = with_next_release();
     let apply = || world.x(&format!("{NEXT} --apply-only"));
