@@ -162,6 +162,10 @@ fn any_kernel_is_warned_of_a_static_argument_and_a_shared_cell() {
         "<'a, 'b: 'a>(x: &'a u8, y: &'b u8, z: core::marker::PhantomData<&'static u8>)",
     ];
     assert_eq!(warnings(&harmless, ""), 0);
+    // Whether this is `Sync` cannot be decided, which must not end the compilation.
+    let endless = "pub struct Nest<T>(AtomicU32, core::marker::PhantomData<(T, Nest<[T; 1]>)>);
+                   #[kernel] pub fn k(x: &Nest<u8>) {}";
+    assert!(build(endless, &["--emit=manifest"]).status.success());
 }
 
 #[test]

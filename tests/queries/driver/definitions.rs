@@ -116,7 +116,7 @@ impl Sweep<'_> {
         self.reach(Subject::Item(CrateItem(function.0)));
         ask!(self, function.constness());
         ask!(self, function.asyncness());
-        agree!(self, function.static_references().len() == function.param_names().len());
+        agree!(self, function.static_references().ok().is_none_or(|it| it.len() == function.param_names().len()));
         agree!(self, function.param_names().len() == function.fn_sig().value.inputs().len());
         if let Some(intrinsic) = get!(self, function.as_intrinsic()) {
             ask!(self, intrinsic.fn_name());

@@ -19,7 +19,8 @@ fn warn_of(kernel: &Kernel) {
         return;
     }
     let arguments = kernel.arguments.iter().zip(&kernel.plan.arguments);
-    for ((argument, planned), lasting) in arguments.zip(def.static_references()) {
+    let lasting = def.static_references().unwrap_or_default();
+    for (index, (argument, planned)) in arguments.enumerate() {
         let warn = |problem: &str, help: &str| {
             let subject = format!("the argument `{}` of `{}`", argument.name, kernel.name);
             Diagnostic::warning(format!("{subject} {problem}"))
@@ -28,7 +29,7 @@ fn warn_of(kernel: &Kernel) {
                 .with_note(None, "a kernel that means to do this can be an `unsafe fn`")
                 .emit();
         };
-        if !lasting.is_empty() {
+        if lasting.get(index).is_some_and(|references| !references.is_empty()) {
             let problem =
                 "is borrowed for `'static`, so the kernel can keep it after its memory is freed";
             warn(problem, "take it for any lifetime");
