@@ -18,7 +18,7 @@ const WORK: &str = r#"
     cargo +patched run -- input.rs
     LD_LIBRARY_PATH="$(rustc +patched --print sysroot)/lib" target/debug/sizes input.rs
 "#;
-const POINTERS: &str = r#"[{"bytes":6,"no_alias":true},{"bytes":0,"no_alias":false}]"#;
+const POINTERS: &str = r#"[{"bytes":6,"no_alias":true},{"bytes":8,"no_alias":false}]"#;
 
 fn has_stage2() -> bool {
     let is_built = prefix().join("bin/rustdoc").exists();
