@@ -89,6 +89,20 @@ struct Time {
     cpu: f64,
 }
 
+impl Time {
+    fn in_milliseconds(self) -> String {
+        format!("{:.0} / {:.0}", self.wall * 1e3, self.cpu * 1e3)
+    }
+}
+
+/// The geometric mean of the first column's times over those of the column `rival`.
+fn mean_ratio<const N: usize>(rows: &[[Time; N]], rival: usize) -> Time {
+    Time {
+        wall: geometric_mean(rows.iter().map(|row| row[0].wall / row[rival].wall)),
+        cpu: geometric_mean(rows.iter().map(|row| row[0].cpu / row[rival].cpu)),
+    }
+}
+
 /// Of all the processes that have been waited for.
 fn usage_of_children() -> libc::rusage {
     let mut usage = MaybeUninit::uninit();
@@ -167,17 +181,12 @@ fn against_rustc(folder: &Path) -> bool {
                 drop(succeeds(rustc.rustc(&source).arg("--emit=asm=-")))
             }],
         );
-        let [ours, linked, alone] =
-            times.map(|it| format!("{:.0} / {:.0}", it.wall * 1e3, it.cpu * 1e3));
+        let [ours, linked, alone] = times.map(Time::in_milliseconds);
         let name = source.file_stem().unwrap().to_string_lossy();
         println!("{name:16}{ours:>14}{linked:>18}{alone:>14}");
         rows.push(times);
     }
-    let means = |rival: usize| Time {
-        wall: geometric_mean(rows.iter().map(|row| row[0].wall / row[rival].wall)),
-        cpu: geometric_mean(rows.iter().map(|row| row[0].cpu / row[rival].cpu)),
-    };
-    let (Time { wall, cpu }, alone) = (means(1), means(2));
+    let (Time { wall, cpu }, alone) = (mean_ratio(&rows, 1), mean_ratio(&rows, 2));
     println!("against rustc, opt and llc: {wall:.2}x wall, {cpu:.2}x CPU");
     report("against rustc alone, wall", alone.wall, AGAINST_RUSTC)
         & report("against rustc alone, CPU", alone.cpu, AGAINST_RUSTC)
@@ -223,12 +232,11 @@ fn against_nvcc(folder: &Path) -> bool {
             succeeds(nvcc.arg(sources.join(format!("twins/{}.cu", kernel.name))));
         };
         let times = in_turns(REAL_RUNS, [&ours, &theirs]);
-        let [ours, theirs] = times.map(|it| format!("{:.0} / {:.0}", it.wall * 1e3, it.cpu * 1e3));
+        let [ours, theirs] = times.map(Time::in_milliseconds);
         println!("{:16}{ours:>14}{theirs:>14}", kernel.name);
         rows.push(times);
     }
-    let wall = geometric_mean(rows.iter().map(|[ours, theirs]| ours.wall / theirs.wall));
-    let cpu = geometric_mean(rows.iter().map(|[ours, theirs]| ours.cpu / theirs.cpu));
+    let Time { wall, cpu } = mean_ratio(&rows, 1);
     report("against nvcc, wall", wall, 1.0) & report("against nvcc, CPU", cpu, 1.0)
 }
 
