@@ -32,6 +32,9 @@ const UNANSWERABLE: [(&str, &str); 2] = [
     ),
 ];
 
+/// It has the constant `loop {}`, whose evaluation only a lint ends, so its lints stay on.
+const ENDLESS_CONSTANT: &str = "type-alias/lack-of-wfcheck.rs";
+
 static COMPILED: AtomicUsize = AtomicUsize::new(0);
 
 static DRIVER: LazyLock<PathBuf> = LazyLock::new(|| {
@@ -127,7 +130,10 @@ fn ui_test(file: &Path) -> Verdict {
     }
     for directives in Directives::of_revisions(&text) {
         let folder = TempDir::new()?;
-        let flags = prepare(file, &directives, &folder);
+        let mut flags = prepare(file, &directives, &folder);
+        if file.ends_with(ENDLESS_CONSTANT) {
+            flags.retain(|flag| !flag.starts_with("--cap-lints"));
+        }
         for level in ["-Copt-level=0", "-Copt-level=3"] {
             let mut driver = driver(".", 1, file, &folder);
             driver.envs(directives.values("rustc-env").filter_map(|it| it.split_once('=')));
