@@ -87,7 +87,7 @@ pub fn require(project: &Project, needs: &[Need]) -> Result<()> {
     packages.dedup();
     if !(rustix::process::geteuid().is_root() && on_path("apt-get")) {
         let mut help = format!("help: on Debian, run: sudo apt-get install {}", packages.join(" "));
-        if absent.iter().any(|need| matches!(need, Need::Package(_))) {
+        if packages.iter().any(|package| package.starts_with("llvm-")) {
             help += &format!("\nhelp: {}", Llvm::advice(project));
         }
         bail!("missing: {names}\n{help}");
