@@ -5,6 +5,7 @@ use std::path::Path;
 use std::process::Command;
 
 use passmode_tests::{llvm_tool, prefix, repository, succeeds};
+use walkdir::WalkDir;
 
 fn sources(path: &Path) -> String {
     match fs::read_dir(path) {
@@ -34,11 +35,10 @@ fn the_backend_names_no_compiler_crate_but_rustc_public() {
 fn the_driver_uses_the_compilers_internals_only_where_it_starts_it() {
     let starting = ["main.rs", "rustc.rs", "cargo/rustflags.rs", "cargo/wrapper.rs"];
     let root = repository().join("compiler-crates/passmode/src");
-    let (mut pending, mut checked) = (vec![root.clone()], 0);
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            pending.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
-        } else if starting.iter().all(|name| path != root.join(name)) {
+    let mut checked = 0;
+    for entry in WalkDir::new(&root) {
+        let path = entry.unwrap().into_path();
+        if path.is_file() && starting.iter().all(|name| path != root.join(name)) {
             let text = fs::read_to_string(&path).unwrap();
             let paths = text.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
             for used in paths.flat_map(|path| path.split("::").take(path.matches("::").count())) {

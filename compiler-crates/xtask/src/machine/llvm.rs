@@ -1,6 +1,6 @@
 //! The LLVM that the compiler and the backend link: Debian's, or one that the user chose.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
@@ -17,6 +17,11 @@ pub struct Llvm {
     config: PathBuf,
 }
 
+fn ask(config: &Path, question: &[&str]) -> Result<String> {
+    let shell = Shell::new()?;
+    process::text(cmd!(shell, "{config} {question...}"))
+}
+
 impl Llvm {
     /// An `llvm-config` that the user chose in place of Debian's.
     pub fn chosen() -> Option<PathBuf> {
@@ -31,11 +36,10 @@ impl Llvm {
     }
 
     pub fn find(project: &Project) -> Result<Self> {
-        let (shell, major) = (Shell::new()?, project.pin.llvm);
+        let major = project.pin.llvm;
         let config = Self::chosen().unwrap_or_else(|| format!("llvm-config-{major}").into());
         let missing = || format!("LLVM {major} is missing: set {VARIABLE} to its llvm-config");
-        let ask =
-            |question| process::text(cmd!(shell, "{config} {question}")).with_context(missing);
+        let ask = |question| ask(&config, &[question]).with_context(missing);
         let version = ask("--version")?;
         ensure!(
             version.starts_with(&format!("{major}.")),
@@ -45,14 +49,9 @@ impl Llvm {
         Ok(Self { version, bin: ask("--bindir")?.into(), lib: ask("--libdir")?.into(), config })
     }
 
-    fn ask(&self, question: &[&str]) -> Result<String> {
-        let (shell, config) = (Shell::new()?, &self.config);
-        process::text(cmd!(shell, "{config} {question...}"))
-    }
-
     /// The files of its shared library.
     pub fn libraries(&self) -> Result<Vec<PathBuf>> {
-        let names = self.ask(&["--link-shared", "--libnames"])?;
+        let names = ask(&self.config, &["--link-shared", "--libnames"])?;
         Ok(names.split_whitespace().map(|name| self.lib.join(name)).collect())
     }
 
@@ -73,7 +72,7 @@ impl Llvm {
 
     /// Refuses an LLVM that the compiler cannot be built with, and warns of what it lacks for later.
     pub fn require_parts(&self) -> Result<()> {
-        let targets = self.ask(&["--targets-built"])?;
+        let targets = ask(&self.config, &["--targets-built"])?;
         let has_target = |name| targets.split_whitespace().any(|target| target == name);
         let optional = [
             (has_target("NVPTX"), "the target NVPTX, for NVIDIA's GPUs and the simulator"),
@@ -86,7 +85,7 @@ impl Llvm {
         }
 
         let mut missing = Vec::new();
-        if !PathBuf::from(self.ask(&["--includedir"])?).join("llvm/IR/Module.h").exists() {
+        if !PathBuf::from(ask(&self.config, &["--includedir"])?).join("llvm/IR/Module.h").exists() {
             missing.push("its headers");
         }
         if !self.libraries().is_ok_and(|files| files.iter().all(|file| file.exists())) {

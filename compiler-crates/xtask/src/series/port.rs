@@ -66,7 +66,8 @@ fn distribute(git: &Git, earlier: &[Patch], diff: &str, parts: &[String]) -> Res
         let before = side(&hunk, '-');
         let has_lines = |part: &&String| {
             let text = git.read(&["cat-file", "blob", &format!("{PRISTINE}:{part}")]);
-            (text.unwrap_or_default() + &written_to(part, earlier)).contains(before.trim())
+            text.is_ok_and(|text| text.contains(before.trim()))
+                || written_to(part, earlier).contains(before.trim())
         };
         let part = parts.iter().find(has_lines).with_context(|| {
             format!("no part of {} has the lines of this hunk:\n{hunk}", path_of(diff))
